@@ -1,0 +1,17 @@
+//go:build !windows
+
+package dl
+
+import "github.com/ebitengine/purego"
+
+func open(name string) (uintptr, error) {
+	return purego.Dlopen(name, purego.RTLD_LAZY|purego.RTLD_LOCAL)
+}
+
+func lookup(handle uintptr, name string) uintptr {
+	address, err := purego.Dlsym(handle, name)
+	if err != nil {
+		return 0
+	}
+	return address
+}

@@ -1,0 +1,190 @@
+package nvrtc
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// EnvVar names NVRTC libraries, or their folders, as a path list. When it is set, nothing else is tried.
+const EnvVar = "TWINBENCH_NVRTC"
+
+// Choose returns the first NVRTC that suits a card and a driver (see
+// [Compiler.Target]), preferring one that builds machine code for the card.
+func Choose(arch, driver int) (c *Compiler, target string, err error) {
+	return choose(Candidates(), loadOnce, arch, driver)
+}
+
+func choose(paths []string, load func(string) (*Compiler, error), arch, driver int) (best *Compiler, bestTarget string, err error) {
+	var refusals []string
+	for _, path := range paths {
+		c, err := load(path)
+		if err != nil {
+			if filepath.IsAbs(path) {
+				refusals = append(refusals, err.Error())
+			}
+			continue
+		}
+		target, err := c.Target(arch, driver)
+		switch {
+		case err != nil:
+			refusals = append(refusals, err.Error())
+		case strings.HasPrefix(target, "sm_"):
+			return c, target, nil
+		case best == nil:
+			best, bestTarget = c, target
+		}
+	}
+	if best != nil {
+		return best, bestTarget, nil
+	}
+	cause := "NVRTC, CUDA's run-time compiler, was not found"
+	if len(refusals) > 0 {
+		slices.Sort(refusals)
+		cause = strings.Join(slices.Compact(refusals), "; ")
+	}
+	if named := os.Getenv(EnvVar); named != "" {
+		cause += fmt.Sprintf(" (%s=%s)", EnvVar, named)
+	}
+	return nil, "", fmt.Errorf("%s; install one with `%s`, or set %s to its folder", cause, InstallCommand(arch, driver), EnvVar)
+}
+
+// InstallCommand returns a command that installs an NVRTC for the card and driver.
+func InstallCommand(arch, driver int) string {
+	const oldestFor13 = 75
+	switch {
+	case driver < 12000:
+		return "pip install nvidia-cuda-nvrtc-cu11"
+	case arch < oldestFor13 || driver < 13000:
+		return "pip install nvidia-cuda-nvrtc-cu12"
+	}
+	return "pip install nvidia-cuda-nvrtc"
+}
+
+var loaded sync.Map // path to func() (*Compiler, error)
+
+func loadOnce(path string) (*Compiler, error) {
+	load, _ := loaded.LoadOrStore(path, sync.OnceValues(func() (*Compiler, error) { return Load(path) }))
+	return load.(func() (*Compiler, error))()
+}
+
+// Candidates lists the NVRTC libraries on this machine, most wanted first,
+// followed by bare names for the system's loader to try.
+func Candidates() []string {
+	pattern := "libnvrtc.so.*"
+	if runtime.GOOS == "windows" {
+		pattern = "nvrtc64_*_0.dll"
+	}
+	var paths []string
+	add := func(path string) {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			path = resolved
+		}
+		if path, err := filepath.Abs(path); err == nil && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	for _, place := range Folders() {
+		if info, err := os.Stat(place); err == nil && !info.IsDir() {
+			add(place)
+		}
+		for _, path := range matches(place, pattern) {
+			add(path)
+		}
+	}
+	if os.Getenv(EnvVar) == "" && runtime.GOOS == "linux" {
+		paths = append(paths, "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2")
+	}
+	return paths
+}
+
+// Folders lists where NVRTC is looked for, in order.
+func Folders() []string {
+	if named := os.Getenv(EnvVar); named != "" {
+		var folders []string
+		for _, place := range filepath.SplitList(named) {
+			folders = append(folders, place, filepath.Join(place, "lib"), filepath.Join(place, "lib64"))
+		}
+		return folders
+	}
+	var folders []string
+	for _, root := range Roots() {
+		for _, sub := range []string{"lib64", "lib", "bin", "bin/x64"} {
+			if strings.HasPrefix(sub, "bin") == (runtime.GOOS == "windows") {
+				folders = append(folders, filepath.Join(root, sub))
+			}
+		}
+	}
+	if runtime.GOOS == "windows" {
+		folders = append(folders, filepath.SplitList(os.Getenv("PATH"))...)
+	}
+	return folders
+}
+
+// Roots lists the folders that may hold parts of a CUDA toolkit: those that
+// the environment names, then the system's, then pip's.
+func Roots() []string {
+	var roots []string
+	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"} {
+		if root := os.Getenv(name); root != "" {
+			roots = append(roots, root)
+		}
+	}
+	if conda := os.Getenv("CONDA_PREFIX"); conda != "" && runtime.GOOS == "windows" {
+		roots = append(roots, filepath.Join(conda, "Library"))
+	}
+	if nvcc, err := exec.LookPath("nvcc"); err == nil {
+		roots = append(roots, filepath.Dir(filepath.Dir(nvcc)))
+	}
+	roots = append(roots, matches("/usr/local", "cuda")...)
+	roots = append(roots, matches("/usr/local", "cuda-*")...)
+	roots = append(roots, matches("/opt", "cuda")...)
+	roots = append(roots, matches(os.Getenv("ProgramFiles"), "NVIDIA GPU Computing Toolkit/CUDA/v*")...)
+	for _, prefix := range pythonPrefixes() {
+		for _, packages := range []string{"lib/python3*/*-packages", "Lib/site-packages", "Python3*/site-packages"} {
+			roots = append(roots, matches(prefix, packages+"/nvidia/cu[0-9]*")...)
+			roots = append(roots, matches(prefix, packages+"/nvidia/cuda_nvrtc")...)
+		}
+	}
+	return roots
+}
+
+func pythonPrefixes() []string {
+	prefixes := []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")}
+	for _, name := range []string{"python3", "python"} {
+		if python, err := exec.LookPath(name); err == nil {
+			prefixes = append(prefixes, filepath.Dir(python), filepath.Dir(filepath.Dir(python)))
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		prefixes = append(prefixes, filepath.Join(home, ".local"), filepath.Join(home, "AppData", "Roaming", "Python"))
+	}
+	return append(prefixes, "/usr/local")
+}
+
+// matches returns the paths under folder that match pattern, highest version
+// first. The folder's own name is not a pattern.
+func matches(folder, pattern string) []string {
+	if folder == "" {
+		return nil
+	}
+	paths, _ := fs.Glob(os.DirFS(folder), pattern)
+	for i, path := range paths {
+		paths[i] = filepath.Join(folder, path)
+	}
+	slices.Reverse(paths)
+	return paths
+}
+
+func builtinsName(major, minor int) string {
+	if runtime.GOOS == "windows" {
+		return fmt.Sprintf("nvrtc-builtins64_%d%d.dll", major, minor)
+	}
+	return fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)
+}
