@@ -1,0 +1,143 @@
+// Package results holds what twinbench measures: the row, its statistics, and
+// its CSV and JSON forms. It knows no device.
+//
+// The CSV is the record. Each row is complete in itself, so files can be
+// resumed, merged, compared and reported without the run that made them.
+package results
+
+import (
+	"strings"
+	"time"
+)
+
+// Format is the version of the results format that this package writes.
+const Format = 1
+
+// Status is how a case ended on one device.
+type Status string
+
+// The statuses.
+const (
+	OK         Status = "ok"
+	Wrong      Status = "wrong"
+	Skipped    Status = "skipped"
+	BuildError Status = "build_error"
+	Fault      Status = "fault"
+	Timeout    Status = "timeout"
+)
+
+// Failed reports whether the status is a failure. A skip is not.
+func (s Status) Failed() bool { return s != OK && s != Skipped }
+
+// Finding is a kind of mistake.
+type Finding string
+
+// The findings.
+const (
+	WrongValue       Finding = "wrong_value"
+	UnwrittenOutput  Finding = "unwritten_output"
+	OutOfBoundsWrite Finding = "out_of_bounds_write"
+	OutOfBoundsRead  Finding = "out_of_bounds_read"
+	InputModified    Finding = "input_modified"
+	Unstable         Finding = "unstable"
+	Race             Finding = "race"
+)
+
+// Agreement is how one output compares with another.
+type Agreement string
+
+// The agreements.
+const (
+	Exact       Agreement = "exact"
+	Close       Agreement = "close" // within the tolerance
+	Mismatch    Agreement = "mismatch"
+	NoReference Agreement = "none"
+)
+
+// Figure is a number that may not have been measured. The zero value was not.
+type Figure struct {
+	Value float64
+	Valid bool
+}
+
+// Of returns a measured figure.
+func Of(value float64) Figure { return Figure{value, true} }
+
+// Row is one case on one device. The project's docs/results.md defines each column.
+type Row struct {
+	Workload, Variant, Size, Params, Local  string
+	Backend, Device, DeviceName, DeviceUUID string
+
+	Status   Status
+	Findings []Finding
+	Message  string
+
+	Reference           Agreement
+	MaxAbsError, MaxULP Figure
+
+	Baseline                   string
+	Parity                     Agreement
+	Ratio, RatioLow, RatioHigh Figure
+	Verdict                    Verdict
+
+	Samples                                 Figure
+	MedianUS, CILowUS, CIHighUS             Figure
+	MeanUS, StddevUS, MinUS, P95US          Figure
+	FloorUS, ResolutionUS                   Figure
+	RoundMediansUS                          []float64
+	GBPerS, GFLOPPerS                       Figure
+	CompileMS, UploadUS, DownloadUS, HostUS Figure
+	ReferenceMS                             Figure
+
+	Problem                string // those of Params that change what is computed
+	Math, Cache, Seed      string
+	Driver, Compiler       string
+	SourceHash             string
+	Settings, SettingsHash string
+	Shard, Host            string
+	Time                   time.Time
+	Version                string
+
+	// SamplesUS is every sample, in order. Only JSON keeps it.
+	SamplesUS []float64
+}
+
+// Note adds a sentence to the row's message.
+func (r *Row) Note(sentence string) {
+	if r.Message != "" {
+		r.Message += "; "
+	}
+	r.Message += strings.Join(strings.Fields(sentence), " ")
+}
+
+// Timed reports whether the row has a time that can be trusted.
+func (r *Row) Timed() bool { return r.Status == OK && r.MedianUS.Valid }
+
+// Case names the row's case for people.
+func (r *Row) Case() string {
+	text := r.Workload + " " + r.Variant + " " + r.Size + " " + r.Params
+	if r.Local != "" {
+		text += " local " + r.Local
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+// Card identifies the row's hardware: by UUID or, where the driver gives none, by host and name.
+func (r *Row) Card() string {
+	if r.DeviceUUID != "" {
+		return r.DeviceUUID
+	}
+	return r.Host + "/" + r.DeviceName
+}
+
+// Identity is what makes two rows measurements of the same thing.
+type Identity struct {
+	Workload, Variant, Size, Params, Local string
+	Backend, Card                          string
+	Math, Cache, Seed                      string
+}
+
+// Identity returns the row's identity.
+func (r *Row) Identity() Identity {
+	return Identity{r.Workload, r.Variant, r.Size, r.Params, r.Local, r.Backend, r.Card(), r.Math, r.Cache, r.Seed}
+}
