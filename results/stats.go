@@ -156,3 +156,12 @@ func (r *Row) MedianEstimate() Estimate {
 func (r *Row) RatioEstimate() Estimate {
 	return Estimate{r.Ratio.Value, r.RatioLow.Value, r.RatioHigh.Value, r.RatioLow.Valid && r.RatioHigh.Valid}
 }
+
+// ClearTiming empties every column that comes from timing.
+func (r *Row) ClearTiming() {
+	for _, f := range []*Figure{&r.Ratio, &r.RatioLow, &r.RatioHigh, &r.Samples, &r.MedianUS, &r.CILowUS, &r.CIHighUS,
+		&r.MeanUS, &r.StddevUS, &r.MinUS, &r.P95US, &r.FloorUS, &r.ResolutionUS, &r.GBPerS, &r.GFLOPPerS, &r.HostUS} {
+		*f = Figure{}
+	}
+	r.Verdict, r.RoundMediansUS, r.SamplesUS = "", nil, nil
+}

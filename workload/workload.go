@@ -32,6 +32,9 @@ type Workload struct {
 	// Allowed, if set, leaves cases out of a sweep.
 	Allowed func(Case) (bool, error)
 
+	// Fingerprint, if set, returns text that changes whenever a variant's sources do. Rows carry its hash.
+	Fingerprint func(variant string, api backend.API) string
+
 	// Origin is the name or path by which a worker process finds this workload again. Name serves if it is empty.
 	Origin string
 }

@@ -1,0 +1,206 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/workload"
+)
+
+// A Session holds devices, compiled kernels and buffers from one measurement
+// to the next. The zero value runs in this process. It is not safe for concurrent use.
+type Session struct {
+	// Worker, if set, runs the kernels in another process, which is replaced
+	// after any fault, timeout or damaged guard.
+	Worker *Worker
+
+	// Notify, if set, receives compilers' messages and other warnings, each once.
+	Notify func(text string)
+
+	runner runner
+	used   bool // the runner has run kernels
+	told   map[string]bool
+}
+
+// A runner answers requests: an engine in this process, or a worker that has one.
+type runner interface {
+	ask(ctx context.Context, r request, notify func(string)) (reply, error)
+	stop()
+}
+
+// request asks for an inventory or, if it has trials, for their measurement.
+type request struct {
+	APIs     []backend.API
+	Trials   []order
+	Settings Settings
+}
+
+// order is a trial as it travels to a worker.
+type order struct {
+	Origin   string
+	Case     workload.Case
+	Device   backend.Info
+	Row      results.Row
+	workload *workload.Workload
+}
+
+type reply struct {
+	Inventory Inventory
+	Outcomes  []Outcome
+
+	// Spoilt means that one trial, the only one with a status, left the process unfit to go on.
+	Spoilt bool
+}
+
+// Close releases the session's devices, or ends its worker. The session can be used again.
+func (s *Session) Close() error {
+	if s.runner != nil {
+		s.runner.stop()
+	}
+	s.runner, s.used = nil, false
+	return nil
+}
+
+func (s *Session) ask(ctx context.Context, r request) (answer reply, err error) {
+	if err := ctx.Err(); err != nil {
+		return reply{}, err
+	}
+	if s.runner == nil && s.Worker == nil {
+		s.runner = newEngine()
+	} else if s.runner == nil {
+		if s.runner, err = s.Worker.start(); err != nil {
+			s.runner = nil
+			return reply{}, err
+		}
+	}
+	return s.runner.ask(ctx, r, s.notify)
+}
+
+func (s *Session) notify(text string) {
+	if s.Notify == nil || s.told[text] {
+		return
+	}
+	if s.told == nil {
+		s.told = map[string]bool{}
+	}
+	s.told[text] = true
+	s.Notify(text)
+}
+
+// Inventory lists the devices of the given APIs, or of all.
+func (s *Session) Inventory(ctx context.Context, apis ...backend.API) (Inventory, error) {
+	answer, err := s.ask(ctx, request{APIs: apis})
+	return answer.Inventory, err
+}
+
+// Select returns the groups of devices that a choice selects; see [Inventory.Select].
+func (s *Session) Select(ctx context.Context, choice Choice) ([][]backend.Info, error) {
+	if err := choice.Validate(); err != nil {
+		return nil, err
+	}
+	inventory, err := s.Inventory(ctx, choice.APIs...)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := inventory.Select(choice)
+	for _, d := range inventory.Devices {
+		if err == nil && d.Problem != "" {
+			s.notify(fmt.Sprintf("%s is left out: %s", d.ID, d.Problem))
+		}
+	}
+	return groups, err
+}
+
+// Measure verifies and times trials in alternating rounds, and compares each
+// with the first that runs. It returns one outcome for each. A failed kernel is
+// an outcome; an error is a mistake in the description, or an interruption.
+func (s *Session) Measure(ctx context.Context, settings Settings, trials ...Trial) ([]Outcome, error) {
+	settings = settings.withDefaults(devicesOf(trials))
+	outcomes := make([]Outcome, len(trials))
+	var pending []int
+	for i, row := range Rows(settings, trials...) {
+		outcomes[i].Row, pending = row, append(pending, i)
+	}
+	try := func(which ...int) (reply, error) {
+		r := request{Settings: settings}
+		for _, i := range which {
+			t := trials[i]
+			r.Trials = append(r.Trials, order{cmp.Or(t.Workload.Origin, t.Workload.Name), t.Case, t.Device, outcomes[i].Row, t.Workload})
+		}
+		return s.attempt(ctx, r)
+	}
+	cleared := map[int]bool{} // trials that crashed in company but not alone
+	for len(pending) > 0 {
+		alone := !s.used && len(pending) == 1
+		answer, err := try(pending...)
+		if err != nil {
+			return nil, err
+		}
+		if !answer.Spoilt {
+			for k, i := range pending {
+				outcomes[i] = answer.Outcomes[k]
+			}
+			break
+		}
+		k := slices.IndexFunc(answer.Outcomes, func(o Outcome) bool { return o.Row.Status != "" })
+		suspect, outcome := pending[k], answer.Outcomes[k]
+		// An earlier case, or the other device, may have done the damage. The suspect is blamed only if it fails alone.
+		if outcome.Row.Status == results.Fault && !alone && s.Worker != nil {
+			if cleared[suspect] {
+				return s.measureApart(ctx, settings, trials)
+			}
+			if answer, err = try(suspect); err != nil {
+				return nil, err
+			}
+			if outcome = answer.Outcomes[0]; !answer.Spoilt {
+				cleared[suspect] = true
+				if len(pending) > 1 {
+					continue
+				}
+			}
+		}
+		outcomes[suspect], pending = outcome, slices.Delete(pending, k, k+1)
+	}
+	for i := range outcomes {
+		outcomes[i].Row.Time = time.Now()
+	}
+	return outcomes, nil
+}
+
+// measureApart gives each trial a worker of its own, for trials that crash only in each other's company.
+func (s *Session) measureApart(ctx context.Context, settings Settings, trials []Trial) ([]Outcome, error) {
+	var outcomes []Outcome
+	for _, t := range trials {
+		one, err := s.Measure(ctx, settings, t)
+		if err = errors.Join(err, s.Close()); err != nil {
+			return nil, err
+		}
+		one[0].Row.Note("measured alone, because the process crashed when the devices shared it")
+		outcomes = append(outcomes, one...)
+	}
+	return outcomes, nil
+}
+
+// attempt makes one request, turns a worker's end into the outcome of the trial
+// that it had announced, and retires a worker that is unfit to go on.
+func (s *Session) attempt(ctx context.Context, r request) (reply, error) {
+	answer, err := s.ask(ctx, r)
+	s.used = true
+	if end, ok := errors.AsType[*workerEnd](err); ok && end.step.Doing != "" {
+		answer, err = reply{Outcomes: make([]Outcome, len(r.Trials)), Spoilt: true}, nil
+		row := r.Trials[end.step.Trial].Row
+		row.Status = end.status()
+		row.Note(end.Error())
+		answer.Outcomes[end.step.Trial].Row = row
+	}
+	if s.Worker != nil && (answer.Spoilt || err != nil) {
+		err = errors.Join(err, s.Close())
+	}
+	return answer, err
+}

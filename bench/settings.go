@@ -1,0 +1,65 @@
+package bench
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/twinbench/twinbench/backend"
+)
+
+// Cache is the state of a device's cache when a timed launch starts.
+type Cache string
+
+// The cache states.
+const (
+	Cold Cache = "cold" // flushed before each launch
+	Warm Cache = "warm" // as the last launch left it
+)
+
+// The values that a zero in [Settings] stands for.
+const (
+	DefaultPrecision = 0.01
+	DefaultBudget    = time.Second
+	DefaultTimeout   = 30 * time.Second
+)
+
+// Settings say how cases are measured. The zero value is the defaults.
+type Settings struct {
+	Cache     Cache         // if empty, cold on a GPU and warm on a CPU
+	Precision float64       // stop once the 95% interval's half-width is this share of the median
+	Budget    time.Duration // stop after sampling one case for this long
+	Samples   int           // if not 0, take exactly this many instead
+	Timeout   time.Duration // the longest that one launch may take
+
+	Untimed bool   // only verify
+	Save    string // a folder for each case's buffers, as .npy files
+	Memory  int64  // if not 0, the most bytes to use on a card
+
+	// NoGuards allocates each buffer exactly, so that a memory checker sees an overrun.
+	NoGuards bool
+}
+
+func (s Settings) withDefaults(devices []backend.Info) Settings {
+	s.Precision = cmp.Or(s.Precision, DefaultPrecision)
+	s.Budget = cmp.Or(s.Budget, DefaultBudget)
+	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
+	for _, d := range devices {
+		if d.Kind != backend.CPU {
+			s.Cache = cmp.Or(s.Cache, Cold)
+		}
+	}
+	s.Cache = cmp.Or(s.Cache, Warm)
+	return s
+}
+
+// stopping spells the settings that decide how many samples a row has.
+func (s Settings) stopping() string {
+	switch {
+	case s.Untimed:
+		return "untimed"
+	case s.Samples > 0:
+		return fmt.Sprintf("samples=%d", s.Samples)
+	}
+	return fmt.Sprintf("precision=%.4g%% budget=%s", 100*s.Precision, s.Budget)
+}
