@@ -46,7 +46,7 @@ var ErrUnsupported = errors.New("not supported")
 type Variant struct {
 	Name   string
 	Dims   int            // the dimensions of its launch; 1 if zero
-	Locals []backend.Dims // the local sizes to sweep, the default first
+	Locals []backend.Dims // the local sizes to sweep, the default first; one empty size if it has no use for any
 	Params []Param
 	APIs   []backend.API // those that it has kernels for; all if empty
 }
@@ -136,4 +136,16 @@ func ParseParams(text string) Params {
 		}
 	}
 	return params
+}
+
+// Macros returns the case's parameters and, of LOCAL_X, LOCAL_Y and LOCAL_Z,
+// those that text mentions. A source that mentions none is compiled once for all local sizes.
+func (c Case) Macros(text string) []backend.Define {
+	macros := slices.Clone(c.Params)
+	for axis, name := range []string{"LOCAL_X", "LOCAL_Y", "LOCAL_Z"} {
+		if strings.Contains(text, name) {
+			macros = append(macros, backend.Define{Name: name, Value: strconv.FormatInt(c.Local.At(axis), 10)})
+		}
+	}
+	return macros
 }

@@ -1,0 +1,78 @@
+// Seismic moveout and stack from local memory.
+//
+// A group makes one tile of samples for several output traces, one trace for
+// each team of 32 work-items. It stages STAGE input traces at a time, with HALO
+// samples on each side of the tile, so that every team reads them from there
+// whatever its shift. A shift past the halo is read from global memory.
+#define TILE (32 * ITEMS)
+#define SPAN (TILE + 2 * HALO)
+#define TEAMS (LOCAL_X / 32)
+#define WIDTH (int)(sizeof(VECTOR) / sizeof(float))
+
+// A window, as one tile sees it, is one word: where it starts in the staged
+// samples, then how many of the tile's samples it leaves out at each end.
+#define FAR 0xfffu
+uint encode(long from, long to, int shift) {
+    if (from >= to || from >= TILE || to <= 0) return (TILE - 1u) << 12 | (TILE - 1u) << 22;
+    uint offset = shift < -HALO || shift > HALO ? FAR : shift + HALO;
+    return offset | (uint)max(from, 0L) << 12 | (uint)max(TILE - to, 0L) << 22;
+}
+
+// below returns a bit for each of a lane's samples that comes before the given one.
+uint below(int sample, int lane) { return (uint)((1UL << ((sample - lane + 31) >> 5)) - 1); }
+
+#define ADD(k, value) { float v = value; sum[k] += v; squares[k] += v * v; }
+
+__kernel __attribute__((reqd_work_group_size(LOCAL_X, 1, 1)))
+void moveout(long samples, long traces_in, long traces_out, __global const float *restrict prestack,
+             __global const int *restrict start, __global const int *restrict count, __global const int *restrict shift,
+             __global float *restrict stack, __global float *restrict power) {
+    __local VECTOR staged[STAGE * SPAN / WIDTH];
+    __local uint windows[TEAMS][STAGE];
+    const int lane = get_local_id(0) % 32, team = get_local_id(0) / 32;
+    const long tiles = (samples + TILE - 1) / TILE;
+    const long first = get_group_id(0) % tiles * TILE, j = get_group_id(0) / tiles * TEAMS + team;
+    float sum[ITEMS] = {0}, squares[ITEMS] = {0};
+
+    for (long x = 0; x < traces_in; x += STAGE) {
+        const int traces = min(traces_in - x, (long)STAGE);
+        if (lane < traces) {
+            long w = min(j, traces_out - 1) * traces_in + x + lane;
+            windows[team][lane] = encode(start[w] - first, start[w] - first + count[w], shift[w]);
+        }
+        for (int v = get_local_id(0); v < SPAN / WIDTH; v += LOCAL_X) {
+            long r = first - HALO + v * WIDTH;
+            if (r < 0 || r >= samples) continue;
+            VECTOR loaded[STAGE];
+            UNROLL for (int s = 0; s < STAGE; s++) loaded[s] = *(__global const VECTOR *)(prestack + (x + min(s, traces - 1)) * samples + r);
+            UNROLL for (int s = 0; s < STAGE; s++) staged[s * (SPAN / WIDTH) + v] = loaded[s];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll 1
+        for (int s = 0; s < traces; s++) {
+            const uint window = windows[team][s];
+            const int at = s * SPAN + (window & FAR) + lane;
+            if (window < FAR) { // it covers the whole tile
+                UNROLL for (int k = 0; k < ITEMS; k++) ADD(k, ((__local const float *)staged)[at + 32 * k])
+                continue;
+            }
+            const uint inside = below(TILE - (window >> 22), lane) & ~below(window >> 12 & 1023, lane);
+            if ((window & FAR) != FAR) {
+                UNROLL for (int k = 0; k < ITEMS; k++)
+                    if (inside & 1u << k) ADD(k, ((__local const float *)staged)[at + 32 * k])
+            } else {
+                const long far = (x + s) * samples + first + lane + shift[min(j, traces_out - 1) * traces_in + x + s];
+                UNROLL for (int k = 0; k < ITEMS; k++)
+                    if (inside & 1u << k) ADD(k, prestack[far + 32 * k])
+            }
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    UNROLL for (int k = 0; k < ITEMS; k++) {
+        long r = first + lane + 32 * k;
+        if (j < traces_out && r < samples) {
+            stack[j * samples + r] = sum[k];
+            power[j * samples + r] = squares[k];
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package builtin
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/parallel"
+	"github.com/twinbench/twinbench/internal/random"
+	"github.com/twinbench/twinbench/workload"
+)
+
+// window says which samples of an output trace take part of an input trace, and from how far along it.
+type window struct{ start, count, shift int64 }
+
+// windowMaker returns the i-th window, which must stay inside a trace of so many samples.
+type windowMaker func(s random.Stream, samples, i int64) window
+
+func randomWindow(s random.Stream, samples, i int64) window {
+	reach := max(1, samples/10)
+	start, end := s.Below(3*i, reach), samples-s.Below(3*i+1, reach)
+	return window{start, end - start, s.Below(3*i+2, start+samples-end+1) - start}
+}
+
+func moveout(windows windowMaker) *workload.Workload {
+	return define(workload.Workload{
+		Name: "moveout", Summary: "seismic moveout and stack", Axes: []string{"samples", "traces_in", "traces_out"},
+		Sizes: sizes("100x50x40,1024x256x128", "100x50x40,4096x256x256", "100x50x40,4096x1024x1024"),
+		Variants: []workload.Variant{
+			{Name: naive, Locals: locals(256, 128, 512)},
+			{Name: tuned, Locals: locals(512, 256, 1024), Params: []workload.Param{param("ITEMS", 16, 8, 32), param("STAGE", 8, 4, 2)}},
+		},
+	}, func(t task) (*workload.Job, error) { return moveoutJob(t, windows) })
+}
+
+func moveoutJob(t task, windows windowMaker) (*workload.Job, error) {
+	samples, in, out := t.Size[0], t.Size[1], t.Size[2]
+	if samples > math.MaxInt32 {
+		return nil, fmt.Errorf("%w: windows are int32, so a trace cannot have %d samples", workload.ErrUnsupported, samples)
+	}
+	global := backend.Dims{product(samples, out)}
+	if t.Variant == tuned {
+		var err error
+		if global, err = tileMoveout(t); err != nil {
+			return nil, err
+		}
+	}
+	values, draws := t.random("prestack"), t.random("windows")
+	prestack := func(i int64) float32 { return 1000 * values.Float32(i) }
+	at := func(i int64) window { return windows(draws, samples, i) }
+	stacked := sync.OnceValues(func() (stack, power []float32) { return stackTraces(samples, in, out, prestack, at) })
+	// The mean window is shorter than the trace by the mean of two draws.
+	terms := float64(samples-max(1, samples/10)+1) * float64(in) * float64(out)
+	return &workload.Job{
+		Buffers: []workload.Buffer{
+			workload.Input("prestack", product(in, samples), prestack),
+			workload.Input("start", product(out, in), func(i int64) int32 { return int32(at(i).start) }),
+			workload.Input("count", product(out, in), func(i int64) int32 { return int32(at(i).count) }),
+			workload.Input("shift", product(out, in), func(i int64) int32 { return int32(at(i).shift) }),
+			workload.Output("stack", product(out, samples), sumTolerance(in), func(i int64) float32 { stack, _ := stacked(); return stack[i] }),
+			workload.Output("power", product(out, samples), sumTolerance(in), func(i int64) float32 { _, power := stacked(); return power[i] }),
+		},
+		Steps: []workload.Step{t.launch("moveout", global, samples, in, out, "prestack", "start", "count", "shift", "stack", "power")},
+		Bytes: 4 * (float64(in)*float64(samples) + 3*float64(out)*float64(in) + 2*float64(out)*float64(samples)), Flops: 3 * terms,
+	}, nil
+}
+
+// tileMoveout sizes the tuned kernel's local memory, and returns its global size.
+func tileMoveout(t task) (backend.Dims, error) {
+	samples, local, items := t.Size[0], t.Local.At(0), t.Params.Int("ITEMS")
+	if local%32 != 0 {
+		return nil, t.refuseLocal("a local size that is a multiple of 32")
+	}
+	// Both APIs get the 48 KiB that OpenCL has on NVIDIA's cards. The halo holds
+	// the usual shifts if that fits, and otherwise is as wide as fits.
+	tile, stage := 32*items, t.Params.Int("STAGE")
+	room := (min(t.device.LocalMemBytes, 48<<10)-64)/4/stage - local/32
+	t.macro("HALO", max(0, min(samples/10+3, (room-tile)/2, 2044))/4*4)
+	t.macro("BLOCKS", max(1, 16384/items/local)) // leaves a work-item four registers for each of its samples
+	if samples%4 == 0 {
+		t.macro("VECTOR", "float4")
+	} else {
+		t.macro("VECTOR", "float")
+	}
+	return t.groups(product(backend.CeilDiv(samples, tile), backend.CeilDiv(t.Size[2], local/32))), nil
+}
+
+// stackTraces is the reference, summed in float64.
+func stackTraces(samples, in, out int64, prestack func(int64) float32, at func(int64) window) (stack, power []float32) {
+	traces := make([]float32, in*samples)
+	parallel.Each(in*samples, 1<<16, func(i int64) { traces[i] = prestack(i) })
+	stack, power = make([]float32, out*samples), make([]float32, out*samples)
+	parallel.Each(out, 1, func(j int64) {
+		sums := make([]struct{ values, squares float64 }, samples)
+		for x := range in {
+			w := at(j*in + x)
+			from := traces[x*samples+w.start+w.shift:][:w.count]
+			to := sums[w.start:][:len(from)]
+			for r, v := range from {
+				to[r].values += float64(v)
+				to[r].squares += float64(v) * float64(v)
+			}
+		}
+		for r, sum := range sums {
+			stack[j*samples+int64(r)], power[j*samples+int64(r)] = float32(sum.values), float32(sum.squares)
+		}
+	})
+	return stack, power
+}
