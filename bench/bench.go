@@ -10,7 +10,6 @@ package bench
 
 import (
 	"context"
-	"errors"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/results"
@@ -34,7 +33,7 @@ type Outcome struct {
 // and returns its rows. A kernel that faults can end the process; see [Worker].
 func Run(ctx context.Context, sweep Sweep, choice Choice, settings Settings) (rows []results.Row, err error) {
 	session := new(Session)
-	defer func() { err = errors.Join(err, session.Close()) }()
+	defer session.Close()
 	groups, err := session.Select(ctx, choice)
 	if err != nil {
 		return nil, err
@@ -44,15 +43,30 @@ func Run(ctx context.Context, sweep Sweep, choice Choice, settings Settings) (ro
 		if err != nil {
 			return rows, err
 		}
-		for _, trials := range plan {
-			outcomes, err := session.Measure(ctx, settings, trials...)
-			if err != nil {
-				return rows, err
-			}
-			for _, outcome := range outcomes {
-				rows = append(rows, outcome.Row)
-			}
+		if err := session.MeasureAll(ctx, settings, plan, func(more []results.Row) error {
+			rows = append(rows, more...)
+			return nil
+		}); err != nil {
+			return rows, err
 		}
 	}
 	return rows, nil
+}
+
+// MeasureAll measures each case of a plan, and hands its rows to done as soon as it ends.
+func (s *Session) MeasureAll(ctx context.Context, settings Settings, plan [][]Trial, done func([]results.Row) error) error {
+	for _, trials := range plan {
+		outcomes, err := s.Measure(ctx, settings, trials...)
+		if err != nil {
+			return err
+		}
+		rows := make([]results.Row, len(outcomes))
+		for i, outcome := range outcomes {
+			rows[i] = outcome.Row
+		}
+		if err := done(rows); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -95,7 +95,7 @@ func (r *run) diagnose(failed conditions) error {
 			if unwritten.Actual = "nothing"; o.own {
 				unwritten.Expected, unwritten.Actual = "", ""
 			}
-			r.fail(unwritten)
+			r.Fail(unwritten)
 			seen[i].wrong.Remove(seen[i].poisoned)
 			if m, err = o.describe(results.WrongValue, seen[i].wrong, o.ref); err != nil {
 				return err
@@ -113,7 +113,7 @@ func (r *run) diagnose(failed conditions) error {
 		case failed == secondConditions && !byPoison[i]:
 			m.Finding, m.Cause = results.Unstable, "the first launch gave another result"
 		}
-		r.fail(m)
+		r.Fail(m)
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func (m Mistake) String() string {
 func (o *Outcome) Fail(mistakes ...Mistake) {
 	row := &o.Row
 	for _, m := range mistakes {
-		if !row.Status.Failed() || row.Status == "" {
+		if row.Status == "" || row.Status == results.OK {
 			row.Status = results.Wrong
 		}
 		if !slices.Contains(row.Findings, m.Finding) {
@@ -74,8 +74,6 @@ func (o *Outcome) Fail(mistakes ...Mistake) {
 	}
 	o.Mistakes = append(o.Mistakes, mistakes...)
 }
-
-func (r *run) fail(mistakes ...Mistake) { r.Fail(mistakes...) }
 
 // formatElement spells one packed element.
 func formatElement(t workload.Type, data []byte) string {

@@ -120,8 +120,8 @@ func (p *parity) compare(r *run, o *output, s standard) (total match.Result, err
 		theirs.Expected, theirs.Actual = first.Actual, first.Expected
 		const cause = "it differs from %s, and with no reference either may be at fault"
 		first.Cause, theirs.Cause = fmt.Sprintf(cause, p.baseline.Device.ID), fmt.Sprintf(cause, r.Device.ID)
-		r.fail(first)
-		p.baseline.fail(theirs)
+		r.Fail(first)
+		p.baseline.Fail(theirs)
 	}
 	return total, err
 }

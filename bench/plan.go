@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -78,6 +79,36 @@ func (s Sweep) validateParams() error {
 	return nil
 }
 
+// Over returns the sweep applied to each of some workloads, checked. A variant or
+// a parameter need only be known to one of them: a workload that lacks the
+// parameter runs without it, and one that has none of the variants is left out.
+func (s Sweep) Over(workloads ...*workload.Workload) ([]Sweep, error) {
+	hasVariant := func(w *workload.Workload, name string) bool { _, ok := w.Variant(name); return ok }
+	hasParam := func(w *workload.Workload, name string) bool {
+		return slices.ContainsFunc(Sweep{Workload: w, Variants: s.Variants}.SelectedVariants(), func(v workload.Variant) bool {
+			return slices.ContainsFunc(v.Params, func(p workload.Param) bool { return p.Name == name })
+		})
+	}
+	var sweeps []Sweep
+	for _, w := range workloads {
+		othersOnly := func(has func(*workload.Workload, string) bool, name string) bool {
+			return !has(w, name) && slices.ContainsFunc(workloads, func(other *workload.Workload) bool { return has(other, name) })
+		}
+		one := s
+		one.Workload, one.Params = w, maps.Clone(s.Params)
+		one.Variants = slices.DeleteFunc(slices.Clone(s.Variants), func(name string) bool { return othersOnly(hasVariant, name) })
+		maps.DeleteFunc(one.Params, func(name string, _ []string) bool { return othersOnly(hasParam, name) })
+		if len(s.Variants) > 0 && len(one.Variants) == 0 {
+			continue
+		}
+		if err := one.Validate(); err != nil {
+			return nil, err
+		}
+		sweeps = append(sweeps, one)
+	}
+	return sweeps, checkCount(sweeps)
+}
+
 // SelectedVariants returns the variants that the sweep covers.
 func (s Sweep) SelectedVariants() []workload.Variant {
 	return slices.DeleteFunc(slices.Clone(s.Workload.Variants), func(v workload.Variant) bool {
@@ -100,7 +131,7 @@ func (s Sweep) SizesFor(devices []backend.Info) []backend.Dims {
 }
 
 func (s Sweep) locals(v workload.Variant) []backend.Dims {
-	if len(s.Locals) > 0 {
+	if len(s.Locals) > 0 && len(v.DefaultLocals()[0]) > 0 {
 		return s.Locals
 	}
 	return v.DefaultLocals()
@@ -115,8 +146,8 @@ func (s Sweep) values(p workload.Param) []string {
 	return p.Values[:1]
 }
 
-// CheckCount refuses sweeps of more than [workload.MaxCases] cases. It needs no device.
-func CheckCount(sweeps ...Sweep) error {
+// checkCount refuses sweeps of more than [workload.MaxCases] cases. It needs no device.
+func checkCount(sweeps []Sweep) error {
 	var total float64
 	for _, s := range sweeps {
 		for _, v := range s.SelectedVariants() {
@@ -142,7 +173,7 @@ func Plan(devices []backend.Info, sweeps ...Sweep) ([][]Trial, error) {
 			return nil, err
 		}
 	}
-	if err := CheckCount(sweeps...); err != nil {
+	if err := checkCount(sweeps); err != nil {
 		return nil, err
 	}
 	for _, s := range sweeps {

@@ -59,12 +59,11 @@ type reply struct {
 }
 
 // Close releases the session's devices, or ends its worker. The session can be used again.
-func (s *Session) Close() error {
+func (s *Session) Close() {
 	if s.runner != nil {
 		s.runner.stop()
 	}
 	s.runner, s.used = nil, false
-	return nil
 }
 
 func (s *Session) ask(ctx context.Context, r request) (answer reply, err error) {
@@ -177,8 +176,9 @@ func (s *Session) Measure(ctx context.Context, settings Settings, trials ...Tria
 func (s *Session) measureApart(ctx context.Context, settings Settings, trials []Trial) ([]Outcome, error) {
 	var outcomes []Outcome
 	for _, t := range trials {
+		s.Close()
 		one, err := s.Measure(ctx, settings, t)
-		if err = errors.Join(err, s.Close()); err != nil {
+		if err != nil {
 			return nil, err
 		}
 		one[0].Row.Note("measured alone, because the process crashed when the devices shared it")
@@ -199,8 +199,8 @@ func (s *Session) attempt(ctx context.Context, r request) (reply, error) {
 		row.Note(end.Error())
 		answer.Outcomes[end.step.Trial].Row = row
 	}
-	if s.Worker != nil && (answer.Spoilt || err != nil) {
-		err = errors.Join(err, s.Close())
+	if answer.Spoilt || err != nil {
+		s.Close()
 	}
 	return answer, err
 }

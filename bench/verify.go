@@ -216,7 +216,7 @@ func (r *run) checkSurroundings(c conditions) error {
 		mistakes = append(mistakes, found...)
 	}
 	if len(mistakes) > 0 {
-		r.fail(mistakes...) // before the process is trusted with anything more
+		r.Fail(mistakes...) // before the process is trusted with anything more
 		return spoilt{r}
 	}
 	for _, h := range r.buffers {
@@ -234,7 +234,7 @@ func (r *run) checkSurroundings(c conditions) error {
 			mistakes = append(mistakes, m)
 		}
 	}
-	r.fail(mistakes...)
+	r.Fail(mistakes...)
 	return nil
 }
 
@@ -253,7 +253,7 @@ func (r *run) checkWhole() (err error) {
 	})
 	if err == nil && verdict != nil {
 		r.row().Reference = results.Mismatch
-		r.fail(Mistake{Finding: results.WrongValue, Cause: verdict.Error()})
+		r.Fail(Mistake{Finding: results.WrongValue, Cause: verdict.Error()})
 	}
 	return err
 }

@@ -27,6 +27,9 @@ const (
 // ErrExists is what [CreateNew] gives for a file that exists.
 var ErrExists = errors.New("already exists")
 
+// ErrBusy means that another run has the file open.
+var ErrBusy = files.ErrBusy
+
 // A Store is a results file that rows reach as they finish. It is locked
 // against other runs while it is open.
 //

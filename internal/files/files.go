@@ -11,6 +11,9 @@ import (
 	"os"
 )
 
+// ErrBusy means that another process holds a file's lock.
+var ErrBusy = errors.New("is being written by another run")
+
 // OpenLocked opens or creates a file for reading and writing, and locks it
 // against other callers until it is closed or the process ends.
 func OpenLocked(path string) (f *os.File, created bool, err error) {
@@ -23,7 +26,7 @@ func OpenLocked(path string) (f *os.File, created bool, err error) {
 		return nil, false, cannotWrite(path, err)
 	}
 	if heldElsewhere(f) {
-		return nil, false, errors.Join(fmt.Errorf("%s is being written by another run", path), f.Close())
+		return nil, false, errors.Join(fmt.Errorf("%s %w", path, ErrBusy), f.Close())
 	}
 	return f, created, nil
 }

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/table"
+	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/results"
+)
+
+// printedLines is how much of what kernels print is shown. They print on every timed launch.
+const printedLines = 40
+
+// console is stderr: progress, warnings and what kernels print. It is safe for concurrent use.
+type console struct {
+	w io.Writer
+
+	mu          sync.Mutex
+	bar         *progressbar.ProgressBar // nil unless cases are running and w is a terminal
+	done, total int
+	printed     int
+}
+
+func newConsole(cmd *cobra.Command) *console { return &console{w: cmd.ErrOrStderr()} }
+
+// session returns a session whose worker reports here.
+func (c *console) session() *bench.Session {
+	return &bench.Session{Worker: &bench.Worker{Output: c.relay}, Notify: c.say}
+}
+
+// say prints lines above the progress bar.
+func (c *console) say(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.print(text)
+}
+
+func (c *console) print(text string) {
+	if c.bar != nil {
+		_ = c.bar.Clear() // a terminal that cannot be written to cannot be told so
+	}
+	for line := range strings.Lines(text) {
+		fmt.Fprintln(c.w, strings.TrimRight(table.Plain(line), " "))
+	}
+}
+
+func (c *console) relay(line string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.printed++; c.printed <= printedLines {
+		c.print(line)
+	} else if c.printed == printedLines+1 {
+		c.print("(the rest of what kernels and drivers print is not shown)")
+	}
+}
+
+// start begins the progress of so many cases.
+func (c *console) start(total int) {
+	c.done, c.total = 0, total
+	if f, ok := c.w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && total > 0 {
+		c.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(c.w), progressbar.OptionShowCount(),
+			progressbar.OptionSetWidth(20), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish(),
+			progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionSetRenderBlankState(true))
+	}
+}
+
+// advance reports a finished case: as a line, or on the bar with a line only for a failure.
+func (c *console) advance(rows []results.Row) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.done++
+	var parts []string
+	failed := false
+	for _, r := range rows {
+		switch {
+		case r.Timed():
+			parts = append(parts, r.Device+" "+units.Micros(r.MedianUS.Value))
+		case r.Status == results.OK:
+			parts = append(parts, r.Device+" ok")
+		default:
+			parts = append(parts, fmt.Sprintf("%s %s (%s)", r.Device, r.Status, r.Message))
+		}
+		failed = failed || r.Status.Failed()
+	}
+	if c.bar == nil || failed {
+		c.print(fmt.Sprintf("[%d/%d] %s: %s", c.done, max(c.total, c.done), rows[0].Case(), strings.Join(parts, ", ")))
+	}
+	if c.bar != nil {
+		c.bar.Describe(fmt.Sprintf("%.30s", table.Plain(rows[0].Case())))
+		_ = c.bar.Set(min(c.done, c.total))
+	}
+}
+
+// finish removes the progress bar.
+func (c *console) finish() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bar != nil {
+		_ = c.bar.Finish()
+		c.bar = nil
+	}
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/table"
+	"github.com/twinbench/twinbench/internal/units"
+)
+
+func devicesCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "devices",
+		Short:   "List the devices, their limits, and which are the same card",
+		Example: "  twinbench devices\n  twinbench devices --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			session := newConsole(cmd).session()
+			defer session.Close()
+			inventory, err := session.Inventory(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if len(inventory.Devices) == 0 {
+				_, err := inventory.Select(bench.Choice{}) // which says what to install
+				return err
+			}
+			if asJSON {
+				return writeDevicesJSON(cmd.OutOrStdout(), inventory)
+			}
+			return writeDevices(cmd.OutOrStdout(), inventory)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print every fact, as JSON")
+	return cmd
+}
+
+func twinIDs(inventory bench.Inventory, d backend.Info) []string {
+	ids := []string{}
+	for _, twin := range inventory.Twins(d) {
+		ids = append(ids, twin.ID)
+	}
+	return ids
+}
+
+func writeDevicesJSON(w io.Writer, inventory bench.Inventory) error {
+	type entry struct {
+		backend.Info
+		SameCard []string `json:"same_card"`
+	}
+	var entries []entry
+	for _, d := range inventory.Devices {
+		entries = append(entries, entry{d, twinIDs(inventory, d)})
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(entries)
+}
+
+func writeDevices(w io.Writer, inventory bench.Inventory) error {
+	t := table.Table{Header: []string{"id", "name", "kind", "same card", "units", "memory", "max local", "local memory", "float64", "compiler"}}
+	var notes strings.Builder
+	for _, d := range inventory.Devices {
+		t.Rows = append(t.Rows, []string{d.ID, d.Name, string(d.Kind), strings.Join(twinIDs(inventory, d), " "), fmt.Sprint(d.ComputeUnits),
+			units.Bytes(d.MemoryBytes), fmt.Sprint(d.MaxLocalSize), units.Bytes(d.LocalMemBytes), map[bool]string{true: "yes", false: "no"}[d.Float64], d.Compiler})
+		if d.Problem != "" {
+			fmt.Fprintf(&notes, "%s cannot be used: %s\n", d.ID, d.Problem)
+		}
+	}
+	for _, api := range []backend.API{backend.CUDA, backend.OpenCL} {
+		if why := inventory.Absent[api]; why != "" {
+			fmt.Fprintf(&notes, "no %s device: %s\n", api, why)
+		}
+	}
+	_, err := io.WriteString(w, t.String()+notes.String())
+	return err
+}

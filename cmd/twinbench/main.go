@@ -1,0 +1,72 @@
+// Twinbench runs the same workloads through CUDA and OpenCL, checks every
+// result, and compares their times. Run "twinbench help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/version"
+)
+
+// The exit statuses.
+const (
+	exitOK          = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// errFailed ends a command that has already said which cases failed.
+var errFailed = errors.New("a case failed")
+
+func main() {
+	bench.ServeWorker(findWorkload)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func execute(ctx context.Context, args []string, out, errOut io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetOut(out)
+	root.SetErr(errOut)
+	switch err := root.ExecuteContext(ctx); {
+	case ctx.Err() != nil:
+		fmt.Fprintln(errOut, "twinbench: interrupted")
+		return exitInterrupted
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFailed):
+		return exitFailed
+	default:
+		fmt.Fprintf(errOut, "twinbench: %v\n", err)
+		return exitUsage
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "twinbench",
+		Short: "Run the same kernels through CUDA and OpenCL, verified and fairly timed",
+		Long: `twinbench runs the same kernels through CUDA and OpenCL, checks every result,
+and says whether one API is really faster and which local size to use.
+
+Exit status: 0 when every case is ok or skipped, 1 when one failed, 2 for bad
+usage or input or when nothing could run, 130 after an interrupt.`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(devicesCommand(), listCommand(), runCommand())
+	return root
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twinbench/twinbench/results"
+)
+
+// outputFlags name the results file.
+type outputFlags struct {
+	path          string
+	resume, force bool
+}
+
+func (f *outputFlags) add(cmd *cobra.Command, usage string) {
+	cmd.Flags().StringVar(&f.path, "out", "", usage)
+	cmd.Flags().BoolVar(&f.resume, "resume", false, "keep the rows that --out has, and run only what is missing")
+	cmd.Flags().BoolVar(&f.force, "force", false, "replace --out if it exists")
+}
+
+const outUsage = "results `file`: .csv, or .json with raw samples (default a new dated CSV)"
+
+// open opens the results file or, if none is named, a new dated one.
+func (f *outputFlags) open() (*results.Store, error) {
+	mode := results.CreateNew
+	switch {
+	case f.resume && f.force:
+		return nil, errors.New("--resume keeps the file and --force replaces it: choose one")
+	case f.resume && f.path == "":
+		return nil, errors.New("--resume needs --out, to name the file")
+	case f.path == "":
+		return openDated()
+	case f.resume:
+		mode = results.Resume
+	case f.force:
+		mode = results.Replace
+	}
+	store, err := results.OpenStore(f.path, mode)
+	if errors.Is(err, results.ErrExists) {
+		err = fmt.Errorf("%w: add --resume to finish it, or --force to replace it", err)
+	}
+	return store, err
+}
+
+func openDated() (*results.Store, error) {
+	stem := time.Now().Format("twinbench-20060102-150405")
+	store, err := results.OpenStore(stem+".csv", results.CreateNew)
+	for n := 2; errors.Is(err, results.ErrExists) || errors.Is(err, results.ErrBusy); n++ {
+		store, err = results.OpenStore(fmt.Sprintf("%s-%d.csv", stem, n), results.CreateNew)
+	}
+	return store, err
+}
+
+// judge returns the error that gives rows their exit status.
+func judge(rows []results.Row) error {
+	if slices.ContainsFunc(rows, func(r results.Row) bool { return r.Status.Failed() }) {
+		return errFailed
+	}
+	return nil
+}
