@@ -140,10 +140,10 @@ func (r *run) verifyUnder(c conditions) error {
 	if err := r.checkSurroundings(c); err != nil || !r.live() {
 		return err
 	}
-	if !right {
-		return r.diagnose(c)
+	if err := r.checkWhole(); err != nil || right {
+		return err
 	}
-	return r.checkWhole()
+	return r.diagnose(c)
 }
 
 // judge holds an output against its reference, as cheaply as is safe, and reports whether it passed.

@@ -6,12 +6,17 @@ package kernels
 
 import (
 	"embed"
+	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/twinbench/twinbench/backend"
 )
 
 //go:embed cuda opencl
 var files embed.FS
+
+var include = regexp.MustCompile(`(?m)^#include "(.+)"`)
 
 // Source returns an API's file of the given name, which has no extension. Its text is empty if there is none.
 func Source(api backend.API, name string) backend.Source {
@@ -20,6 +25,15 @@ func Source(api backend.API, name string) backend.Source {
 	} else {
 		name += ".cl"
 	}
-	text, _ := files.ReadFile(string(api) + "/" + name)
-	return backend.Source{Name: name, Text: string(text)}
+	read := func(name string) string {
+		text, _ := files.ReadFile(string(api) + "/" + name)
+		return string(text)
+	}
+	text := read(name)
+	// A driver cannot see embedded files, so the one header that a file may include is put in its place.
+	if at := include.FindStringSubmatchIndex(text); at != nil {
+		header, next := text[at[2]:at[3]], strings.Count(text[:at[1]], "\n")+2
+		text = fmt.Sprintf("%s#line 1 %q\n%s#line %d %q%s", text[:at[0]], header, read(header), next, name, text[at[1]:])
+	}
+	return backend.Source{Name: name, Text: text}
 }

@@ -1,7 +1,6 @@
 // a = b + scale * c. Each work-item moves ITEMS vectors of 16 bytes, and starts
 // all its loads before its first store.
 #define WIDTH (16 / (int)sizeof(real))
-typedef VECTOR vector;
 
 __kernel void triad(long n, real scale, __global real *restrict a, __global const real *restrict b, __global const real *restrict c) {
     const uint item = get_local_id(0), items = get_local_size(0);
@@ -10,12 +9,12 @@ __kernel void triad(long n, real scale, __global real *restrict a, __global cons
         for (long i = (first - item) * WIDTH + item; i < n; i += items) a[i] = b[i] + scale * c[i];
         return;
     }
-    vector x[ITEMS], y[ITEMS];
+    VECTOR x[ITEMS], y[ITEMS];
 #pragma unroll
     for (int k = 0; k < ITEMS; k++) {
-        x[k] = ((__global const vector *)b)[first + k * items];
-        y[k] = ((__global const vector *)c)[first + k * items];
+        x[k] = ((__global const VECTOR *)b)[first + k * items];
+        y[k] = ((__global const VECTOR *)c)[first + k * items];
     }
 #pragma unroll
-    for (int k = 0; k < ITEMS; k++) ((__global vector *)a)[first + k * items] = x[k] + scale * y[k];
+    for (int k = 0; k < ITEMS; k++) ((__global VECTOR *)a)[first + k * items] = x[k] + scale * y[k];
 }

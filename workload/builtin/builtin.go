@@ -16,7 +16,8 @@ import (
 // All returns the built-in workloads.
 func All() []*workload.Workload {
 	return []*workload.Workload{
-		moveout(randomWindow), triad(),
+		moveout(randomWindow), fftshift(), permute(), voronoi(layouts), zdt(),
+		copyWorkload(), triad(), reduce(), transpose(), sgemm(), fma(), divsqrt(), launch(), transfer(),
 	}
 }
 

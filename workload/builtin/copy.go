@@ -1,0 +1,22 @@
+package builtin
+
+import "github.com/twinbench/twinbench/workload"
+
+func copyWorkload() *workload.Workload {
+	return define(workload.Workload{
+		Name: "copy", Summary: "memory bandwidth: a = b", Axes: []string{"n"}, Sizes: streamSizes,
+		Variants: []workload.Variant{
+			{Name: naive, Locals: locals(256, 128, 512), Params: []workload.Param{realParam}},
+			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{realParam, param("ITEMS", 1, 2, 4, 8)}},
+		},
+	}, byReal(copyJob[float32], copyJob[float64]))
+}
+
+func copyJob[T floating](t task) *workload.Job {
+	n, b := t.Size[0], uniform[T](t.random("b"))
+	return &workload.Job{
+		Buffers: []workload.Buffer{workload.Output("a", n, workload.Tolerance{}, b), workload.Input("b", n, b)},
+		Steps:   []workload.Step{t.launch("copy", streamGlobal[T](t), n, "a", "b")},
+		Bytes:   2 * float64(n) * float64(sizeOf[T]()),
+	}
+}

@@ -1,0 +1,62 @@
+package builtin
+
+import (
+	"sync/atomic"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/parallel"
+	"github.com/twinbench/twinbench/workload"
+)
+
+func reduce() *workload.Workload {
+	return define(workload.Workload{
+		Name: "reduce", Summary: "a sum, with local memory and barriers", Axes: []string{"n"}, Sizes: streamSizes,
+		Variants: []workload.Variant{
+			{Name: naive, Locals: locals(256, 128, 512)},
+			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{param("ITEMS", 32, 8, 16, 64)}},
+		},
+	}, reduceJob)
+}
+
+// reduceJob sums odd whole numbers of either sign. Every partial sum is then
+// exact in any order, and a single term dropped or counted twice changes the total.
+func reduceJob(t task) (*workload.Job, error) {
+	n, values := t.Size[0], t.random("in")
+	term := func(i int64) int64 { return 2*values.Below(i, 32) - 31 }
+	job := &workload.Job{
+		Buffers: []workload.Buffer{
+			workload.Input("in", n, func(i int64) float32 { return float32(term(i)) }),
+			workload.Output("sum", 1, workload.Tolerance{}, func(int64) float32 { return float32(sumOf(n, term)) }),
+		},
+		Bytes: 4 * float64(n), Flops: float64(n),
+	}
+	perGroup := product(t.Local.At(0), 2)
+	if t.Variant == tuned {
+		perGroup = product(t.Local.At(0), 4, t.Params.Int("ITEMS"))
+	}
+	// Each pass leaves one number for each group, in two scratch buffers by turns, until one is left.
+	for from, left, pass := "in", n, 0; from != "sum"; pass++ {
+		groups, to := backend.CeilDiv(left, perGroup), []string{"even", "odd"}[pass%2]
+		if groups == 1 {
+			to = "sum"
+		} else if pass < 2 {
+			job.Buffers = append(job.Buffers, workload.Buffer{Name: to, Type: workload.TypeOf[float32](), Count: groups, Role: workload.Scratch})
+		}
+		job.Steps = append(job.Steps, t.launch("reduce", t.groups(groups), left, from, to, workload.Arg{LocalBytes: product(4, t.Local.At(0))}))
+		from, left = to, groups
+	}
+	return job, nil
+}
+
+func sumOf(n int64, term func(int64) int64) int64 {
+	const grain = 1 << 16
+	var total atomic.Int64
+	parallel.Each(backend.CeilDiv(n, grain), 1, func(piece int64) {
+		var sum int64
+		for i := piece * grain; i < min(n, (piece+1)*grain); i++ {
+			sum += term(i)
+		}
+		total.Add(sum)
+	})
+	return total.Load()
+}

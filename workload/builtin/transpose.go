@@ -1,0 +1,38 @@
+package builtin
+
+import (
+	"fmt"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/workload"
+)
+
+func transpose() *workload.Workload {
+	return define(workload.Workload{
+		Name: "transpose", Summary: "tiling and bank conflicts", Axes: []string{"rows", "cols"},
+		Sizes: sizes("2048x2048", "4096x4096", "1000x999,8192x8192"),
+		Variants: []workload.Variant{
+			{Name: naive, Dims: 2, Locals: []backend.Dims{{8, 32}, {16, 16}, {32, 8}}},
+			{Name: tuned, Locals: locals(256, 512, 128), Params: []workload.Param{param("TILE", 64, 32)}},
+		},
+	}, transposeJob)
+}
+
+func transposeJob(t task) (*workload.Job, error) {
+	rows, cols, n := t.Size[0], t.Size[1], t.Size.Product()
+	in, global := t.random("in").Float32, backend.Dims{cols, rows}
+	if tile, local := t.Params.Int("TILE"), t.Local.At(0); t.Variant == tuned {
+		if local%tile != 0 || tile*tile%local != 0 {
+			return nil, t.refuseLocal(fmt.Sprintf("a power of two from %d to %d as its local size", tile, tile*tile))
+		}
+		global = t.groups(product(backend.CeilDiv(rows, tile), backend.CeilDiv(cols, tile)))
+	}
+	return &workload.Job{
+		Buffers: []workload.Buffer{
+			workload.Input("in", n, in),
+			workload.Output("out", n, workload.Tolerance{}, func(i int64) float32 { return in(i%rows*cols + i/rows) }),
+		},
+		Steps: []workload.Step{t.launch("transpose", global, rows, cols, "in", "out")},
+		Bytes: 8 * float64(n),
+	}, nil
+}
