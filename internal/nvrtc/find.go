@@ -188,3 +188,27 @@ func builtinsName(major, minor int) string {
 	}
 	return fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)
 }
+
+// IncludeFolders lists the folders of toolkit headers that were installed with a compiler, in any of the usual layouts.
+func IncludeFolders(c *Compiler) []string {
+	roots := Roots() // for a library that the system's loader found
+	if filepath.IsAbs(c.Path) {
+		root := filepath.Dir(filepath.Dir(c.Path))
+		roots = []string{root, filepath.Dir(root)} // Windows has bin/x64
+		if filepath.Base(filepath.Dir(root)) == "nvidia" {
+			roots = append(roots, matches(filepath.Dir(root), "*")...) // pip gives each part a folder
+		}
+	}
+	var folders []string
+	for _, root := range roots {
+		for _, pattern := range []string{"include", "include/cccl", "targets/*/include", "targets/*/include/cccl"} {
+			for _, folder := range matches(root, pattern) {
+				// The C library's headers are not for NVRTC.
+				if _, err := os.Stat(filepath.Join(folder, "stdio.h")); err != nil {
+					folders = append(folders, folder)
+				}
+			}
+		}
+	}
+	return folders
+}

@@ -16,7 +16,7 @@ import (
 // All returns the built-in workloads.
 func All() []*workload.Workload {
 	return []*workload.Workload{
-		moveout(randomWindow), fftshift(), permute(), voronoi(layouts), zdt(),
+		moveout(), fftshift(), permute(), voronoi(), zdt(),
 		copyWorkload(), triad(), reduce(), transpose(), sgemm(), fma(), divsqrt(), launch(), transfer(),
 	}
 }
@@ -45,11 +45,12 @@ type task struct {
 
 // define completes a workload whose kernels are in the files named after it and its variants.
 func define(w workload.Workload, describe func(task) (*workload.Job, error)) *workload.Workload {
+	name := w.Name // an importer may rename the workload
 	file := func(variant string, api backend.API) backend.Source {
 		if variant == tuned {
-			return kernels.Source(api, w.Name+"_tuned")
+			return kernels.Source(api, name+"_tuned")
 		}
-		return kernels.Source(api, w.Name)
+		return kernels.Source(api, name)
 	}
 	w.Fingerprint = func(variant string, api backend.API) string { return file(variant, api).Text }
 	w.Describe = func(c workload.Case, device backend.Info) (*workload.Job, error) {

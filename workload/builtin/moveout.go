@@ -14,16 +14,13 @@ import (
 // window says which samples of an output trace take part of an input trace, and from how far along it.
 type window struct{ start, count, shift int64 }
 
-// windowMaker returns the i-th window, which must stay inside a trace of so many samples.
-type windowMaker func(s random.Stream, samples, i int64) window
-
 func randomWindow(s random.Stream, samples, i int64) window {
 	reach := max(1, samples/10)
 	start, end := s.Below(3*i, reach), samples-s.Below(3*i+1, reach)
 	return window{start, end - start, s.Below(3*i+2, start+samples-end+1) - start}
 }
 
-func moveout(windows windowMaker) *workload.Workload {
+func moveout() *workload.Workload {
 	return define(workload.Workload{
 		Name: "moveout", Summary: "seismic moveout and stack", Axes: []string{"samples", "traces_in", "traces_out"},
 		Sizes: sizes("100x50x40,1024x256x128", "100x50x40,4096x256x256", "100x50x40,4096x1024x1024"),
@@ -31,10 +28,10 @@ func moveout(windows windowMaker) *workload.Workload {
 			{Name: naive, Locals: locals(256, 128, 512)},
 			{Name: tuned, Locals: locals(512, 256, 1024), Params: []workload.Param{param("ITEMS", 16, 8, 32), param("STAGE", 8, 4, 2)}},
 		},
-	}, func(t task) (*workload.Job, error) { return moveoutJob(t, windows) })
+	}, moveoutJob)
 }
 
-func moveoutJob(t task, windows windowMaker) (*workload.Job, error) {
+func moveoutJob(t task) (*workload.Job, error) {
 	samples, in, out := t.Size[0], t.Size[1], t.Size[2]
 	if samples > math.MaxInt32 {
 		return nil, fmt.Errorf("%w: windows are int32, so a trace cannot have %d samples", workload.ErrUnsupported, samples)
@@ -48,7 +45,7 @@ func moveoutJob(t task, windows windowMaker) (*workload.Job, error) {
 	}
 	values, draws := t.random("prestack"), t.random("windows")
 	prestack := func(i int64) float32 { return 1000 * values.Float32(i) }
-	at := func(i int64) window { return windows(draws, samples, i) }
+	at := func(i int64) window { return randomWindow(draws, samples, i) }
 	stacked := sync.OnceValues(func() (stack, power []float32) { return stackTraces(samples, in, out, prestack, at) })
 	// The mean window is shorter than the trace by the mean of two draws.
 	terms := float64(samples-max(1, samples/10)+1) * float64(in) * float64(out)

@@ -32,7 +32,7 @@ var layouts = []layout{
 	{"coincident", func(s random.Stream, i, _ int64) point { return point{s.Float64(i &^ 1), s.Float64(i | 1)} }},
 }
 
-func voronoi(layouts []layout) *workload.Workload {
+func voronoi() *workload.Workload {
 	choice, byName := workload.Param{Name: "layout", Problem: true}, map[string]layout{}
 	for _, l := range layouts {
 		choice.Values, byName[l.name] = append(choice.Values, l.name), l

@@ -1,0 +1,35 @@
+VERSION := $(shell git describe --always --dirty 2>/dev/null)
+LDFLAGS := -s -w -X github.com/twinbench/twinbench/internal/version.commit=$(VERSION)
+export CGO_ENABLED := 0
+
+# Where scripts/install.sh puts what Debian does not have.
+export TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/twinbench-tools
+
+.PHONY: build run test lint gpu-bundle
+
+build:
+	go build -trimpath -ldflags='$(LDFLAGS)' -o bin/twinbench ./cmd/twinbench
+
+# The main job, at sizes that suit the device.
+run: build
+	@bin/twinbench devices 2>/dev/null || scripts/install.sh pocl
+	bin/twinbench run moveout --local 32..1024 --budget 250ms
+
+test:
+	@scripts/install.sh test
+	TWINBENCH_NVRTC="$$(scripts/install.sh nvrtc-path)" PATH="$$PATH:$(TOOLS)/cuda12/bin" go test -timeout 30m $(TESTFLAGS) ./...
+
+lint:
+	@scripts/install.sh lint
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go build ./...
+	for system in linux/amd64 linux/arm64 windows/amd64 darwin/arm64 darwin/amd64; do \
+		GOOS=$${system%/*} GOARCH=$${system#*/} go vet ./... || exit; done
+	PATH="$(TOOLS)/lint/bin:$$PATH" golangci-lint run
+
+# Everything that checks and benchmarks a GPU machine that has no Go.
+gpu-bundle: build
+	rm -rf dist/twinbench-gpu && mkdir -p dist/twinbench-gpu
+	go test -c -trimpath -ldflags='$(LDFLAGS)' -o dist/twinbench-gpu/hardware.test ./test/hardware
+	cp -R bin/twinbench examples test/gpu/* dist/twinbench-gpu/
+	tar -C dist -czf dist/twinbench-gpu.tar.gz twinbench-gpu

@@ -1,0 +1,69 @@
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/backend/backendtest"
+	"github.com/twinbench/twinbench/internal/harness"
+	"github.com/twinbench/twinbench/internal/testenv"
+	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/builtin"
+)
+
+var anyCard = backend.Info{API: backend.CUDA, Kind: backend.GPU, ComputeUnits: 16, MemoryBytes: 8 << 30, LocalMemBytes: 48 << 10, StrictMath: true}
+
+// sources returns a workload's programs at each default size, with the first and the last value of every parameter.
+func sources(t *testing.T, w *workload.Workload) map[string]backend.Source {
+	all, sizes := map[string]backend.Source{}, []backend.Dims{nil}
+	if w.Sizes != nil {
+		sizes = w.Sizes(anyCard)
+	}
+	for _, v := range w.Variants {
+		for _, size := range sizes {
+			for last := range 2 {
+				c := workload.Case{Variant: v.Name, Size: size, Local: v.DefaultLocals()[0], Math: backend.Strict}
+				for _, p := range v.Params {
+					c.Params = append(c.Params, backend.Define{Name: p.Name, Value: p.Values[last*(len(p.Values)-1)]})
+				}
+				job, err := w.Describe(c, anyCard)
+				if errors.Is(err, workload.ErrUnsupported) && last == 1 {
+					continue
+				} else if err != nil {
+					t.Fatal(err)
+				}
+				for _, step := range job.Steps {
+					if step.Source != nil {
+						step.Source.Kernels = append(step.Source.Kernels, step.Kernel)
+						all[step.Source.Expanded()] = *step.Source
+					}
+				}
+			}
+		}
+	}
+	return all
+}
+
+func TestEveryKernelCompilesForOldAndNewCards(t *testing.T) {
+	compiler := testenv.NVRTC12(t)
+	own := harness.Sources(anyCard)
+	all := append(own[:], backendtest.Source(backend.CUDA))
+	for _, w := range builtin.All() {
+		for _, source := range sources(t, w) {
+			all = append(all, source)
+		}
+	}
+	for _, arch := range []int{52, 70, 90} {
+		t.Run(fmt.Sprint("sm_", arch), func(t *testing.T) {
+			t.Parallel()
+			for _, source := range all {
+				out, err := toolchain{compiler, fmt.Sprint("sm_", arch)}.compile(source)
+				if err != nil || out.Log != "" || len(out.CUBIN) == 0 {
+					t.Fatalf("%s %v: %v\n%s", source.Name, source.Defines, err, out.Log)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,66 @@
+// Package testenv finds what tests need. In CI its absence is a failure, and elsewhere a skip.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/twinbench/twinbench/internal/nvrtc"
+)
+
+// Missing ends a test that cannot run without something.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing; `make test` installs it", what)
+	}
+	t.Skipf("%s is missing; `make test` installs it", what)
+}
+
+// Program returns the path of the first of the named programs that is installed.
+func Program(t testing.TB, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	Missing(t, names[0])
+	return ""
+}
+
+// Python returns an interpreter that has NumPy.
+func Python(t testing.TB) string {
+	t.Helper()
+	for _, python := range []string{"python3", "/usr/bin/python3"} {
+		if exec.Command(python, "-c", "import numpy").Run() == nil {
+			return python
+		}
+	}
+	Missing(t, "Python with NumPy")
+	return ""
+}
+
+// NVRTC12 returns an NVRTC that still builds for sm_52.
+func NVRTC12(t testing.TB) *nvrtc.Compiler {
+	t.Helper()
+	compiler, _, err := nvrtc.Choose(52, 13000)
+	if err != nil {
+		Missing(t, "NVRTC 12")
+	}
+	return compiler
+}
+
+// Header returns the text of a system's or a CUDA toolkit's header.
+func Header(t testing.TB, name string) string {
+	t.Helper()
+	for _, folder := range append(nvrtc.IncludeFolders(NVRTC12(t)), "/usr/include") {
+		if text, err := os.ReadFile(filepath.Join(folder, name)); err == nil {
+			return string(text)
+		}
+	}
+	Missing(t, name)
+	return ""
+}

@@ -1,0 +1,66 @@
+package results
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+func timing(resolution float64, rounds ...float64) Timing {
+	t := Timing{Resolution: resolution}
+	for _, median := range rounds {
+		t.AddRound([]float64{median})
+	}
+	return t
+}
+
+func TestIntervalsNeedSixRoundsAndRespectTheTimer(t *testing.T) {
+	if e := timing(0, 1, 2, 3, 4, 5).Median(); e != (Estimate{Value: 3}) {
+		t.Errorf("five rounds gave %+v", e)
+	}
+	if e := timing(0, 1, 2, 3, 4, 5, 6).Median(); e != (Estimate{3.5, 1, 6, true}) {
+		t.Errorf("six rounds gave %+v", e)
+	}
+	same := timing(1, 10, 10, 10, 10, 10, 10)
+	if e := same.Median(); e != (Estimate{10, 9.5, 10.5, true}) {
+		t.Errorf("equal rounds on a 1 µs timer gave %+v", e)
+	}
+	if ratio, _ := same.RatioTo(same); ratio.Verdict() != Unclear {
+		t.Errorf("a timer with steps of 10%% gave %+v", ratio)
+	}
+}
+
+func TestPairedRoundsCancelDrift(t *testing.T) {
+	ratio, ok := timing(0, 11, 22, 33, 44, 55, 66).RatioTo(timing(0, 10, 20, 30, 40, 50, 60))
+	if !ok || math.Abs(ratio.Low-1.1) > 1e-9 || math.Abs(ratio.High-1.1) > 1e-9 {
+		t.Errorf("got %+v", ratio)
+	}
+}
+
+func TestIntervalsCoverTheTruth(t *testing.T) {
+	random, covered := rand.New(rand.NewPCG(1, 2)), 0
+	for range 1000 {
+		var a, b Timing
+		for range 12 {
+			a.AddRound([]float64{100 + random.ExpFloat64()})
+			b.AddRound([]float64{1.05 * (100 + random.ExpFloat64())})
+		}
+		if ratio, _ := b.RatioTo(a); ratio.Low <= 1.05 && 1.05 <= ratio.High {
+			covered++
+		}
+	}
+	if covered < 940 {
+		t.Errorf("%d of 1000 intervals hold the true ratio", covered)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	for e, want := range map[Estimate]Verdict{
+		{1, 0.98, 1.02, true}: Same, {0.9, 0.8, 0.979, true}: Faster, {1.1, 1.021, 1.2, true}: Slower,
+		{1.03, 1.01, 1.05, true}: Unclear, {Value: 3}: Unclear,
+	} {
+		if got := e.Verdict(); got != want {
+			t.Errorf("%+v is %s, want %s", e, got, want)
+		}
+	}
+}

@@ -1,0 +1,171 @@
+"""Measures twinbench beside its peers on this machine's GPU, and prints the figures of docs/figures.md.
+
+Usage: python3 benchmark.py [timer] [kernels] [process] [tuner] [repeat]     (default: all)
+
+A peer that is not installed is left out: PyTorch, Kernel Tuner with CuPy, and on the PATH clpeak,
+BabelStream (cuda-stream, ocl-stream) and nvbench-triad, an nvbench program of the same naive triad.
+"""
+import csv
+import importlib.util
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+SCRATCH = Path(tempfile.mkdtemp())
+Row = dict[str, str]
+
+
+def timed(command: list[str], **environment: str) -> tuple[float, str]:
+    start = time.perf_counter()
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=os.environ | environment)
+    if done.returncode != 0:
+        print(f"{' '.join(command)} exited {done.returncode}:\n{done.stdout[-1500:]}")
+    return time.perf_counter() - start, done.stdout
+
+
+def twinbench(arguments: str, out: str = "results.csv", **environment: str) -> tuple[float, list[Row]]:
+    seconds, _ = timed([str(HERE / "twinbench"), *arguments.split(), "--out", str(SCRATCH / out), "--force"], **environment)
+    with open(SCRATCH / out, newline="", encoding="utf-8") as file:
+        return seconds, list(csv.DictReader(file))
+
+
+def best(rows: list[Row], **where: str) -> dict[str, Row]:
+    """Returns each API's fastest verified row among those that match."""
+    rows = [r for r in rows if r["status"] == "ok" and all(r[key] == value for key, value in where.items())]
+    return {r["backend"]: r for r in sorted(rows, key=lambda r: (r["backend"], -float(r["median_us"])))}
+
+
+def show(label: str, rows: dict[str, Row], peer: str = "") -> None:
+    def spell(r: Row) -> str:
+        rates = [f"{float(r[key]):.0f} {unit}" for key, unit in (("gb_per_s", "GB/s"), ("gflop_per_s", "GFLOP/s")) if r[key]]
+        return f"{r['backend']} {float(r['median_us']):.1f} us ({', '.join([*rates, r['local']])}) {r['parity']}"
+    print(f"{label}: {'; '.join(map(spell, rows.values()))}" + (f"; {peer}" if peer else ""), flush=True)
+
+
+def pytorch(statement: str, **shapes: tuple[int, ...]) -> str:
+    """Times a statement as twinbench's warm mode does: the median of device events, with work queued ahead."""
+    if not importlib.util.find_spec("torch"):
+        return ""
+    import torch
+    torch.backends.cuda.matmul.allow_tf32 = False
+    types = {"d": torch.float64, "z": torch.complex64}  # by a name's first letter
+    names = {name: torch.rand(shape, device="cuda", dtype=types.get(name[0], torch.float32)) for name, shape in shapes.items()}
+    events = [[torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in range(40)]
+    code = compile(statement, "peer", "exec")
+    for start, end in events:
+        torch.cuda._sleep(100_000)
+        start.record()
+        exec(code, {"torch": torch, **names})
+        end.record()
+    torch.cuda.synchronize()
+    names.clear()
+    torch.cuda.empty_cache()
+    return f"PyTorch {1000 * statistics.median(start.elapsed_time(end) for start, end in events[10:]):.1f} us"
+
+
+def nvidia_index(listing: str, pattern: str) -> str:
+    return next(index for index, name in re.findall(pattern, listing) if "NVIDIA" in name)
+
+
+def babelstream() -> str:
+    figures = []
+    for program in filter(shutil.which, ("cuda-stream", "ocl-stream")):
+        device = nvidia_index(timed([program, "--list"])[1], r"(\d+): (.*)")
+        output = timed([program, "--device", device, "--float", "-s", str(2**28), "-n", "30", "--only", "Triad"])[1]
+        figures += [f"{program} {float(rate) / 1000:.0f} GB/s" for rate in re.findall(r"Triad\s+([\d.]+)", output)]
+    return ", ".join(figures)
+
+
+def clpeak() -> str:
+    if not shutil.which("clpeak"):
+        return ""
+    for platform in "012":
+        output = subprocess.run(["timeout", "2", "stdbuf", "-o0", "clpeak", "-p", platform, "--kernel-latency"], capture_output=True, text=True).stdout
+        if "NVIDIA" in output:
+            output = timed(["clpeak", "-p", platform, "--compute-sp", "--compute-dp"])[1]
+            peaks = (max(map(float, re.findall(kind + r"\d*\s+: ([\d.]+)", output))) for kind in ("float", "double"))
+            return "clpeak float {:.0f}, double {:.0f} GFLOP/s".format(*peaks)
+    return ""
+
+
+def kernels() -> None:
+    def run(arguments: str) -> list[Row]:
+        return twinbench(f"run {arguments} --cache warm --budget 200ms --precision 0.3%")[1]
+
+    rows = run("moveout --size 4096x1024x1024 --local 128..1024")
+    for variant in ("naive", "tuned"):
+        show(f"moveout {variant}", best(rows, variant=variant))
+    n = (2**28,)
+    rows = run("copy triad reduce --size 2^28 --variant tuned")
+    show("copy", best(rows, workload="copy"), pytorch("a.copy_(b)", a=n, b=n))
+    show("triad", best(rows, workload="triad"), pytorch("torch.add(b, c, alpha=0.4, out=a)", a=n, b=n, c=n) + ", " + babelstream())
+    show("reduce", best(rows, workload="reduce"), pytorch("a.sum()", a=n))
+    rows = run("fftshift --size 8192x8192,8191x8193 --variant tuned")
+    for r, c in ((8192, 8192), (8191, 8193)):
+        show(f"fftshift {r}x{c}", best(rows, size=f"{r}x{c}"), pytorch("torch.fft.ifftshift(z1), torch.fft.ifftshift(z2)", z1=(c, r), z2=(c, r)))
+    cube = (6000, 3, 6000)
+    show("permute", best(run("permute --size 6000x3 --variant tuned")),
+         pytorch("da.copy_(dx[None].expand_as(da)), db.copy_(dx.T[:, :, None].expand_as(db))", dx=(3, 6000), da=cube, db=cube))
+    show("transpose", best(run("transpose --size 16384x16384 --variant tuned")), pytorch("a.copy_(b.T)", a=(16384,) * 2, b=(16384,) * 2))
+    square = (4096, 4096)
+    show("sgemm", best(run("sgemm --size 4096x4096x4096 --variant tuned")), pytorch("torch.mm(a, b, out=c)", a=square, b=square, c=square))
+    rows = run("fma --size 2^23 --variant tuned --param real=float,double")
+    show("fma float", best(rows, problem="real=float"))
+    show("fma double", best(rows, problem="real=double"), clpeak())
+    show("voronoi naive 65536", best(run("voronoi --size 65536 --variant naive")))
+    rows = run("voronoi --size 65536,655360 --variant tuned")
+    for size in ("65536", "655360"):
+        show(f"voronoi tuned {size}", best(rows, size=size))
+    for math in ("strict", "native"):
+        show(f"divsqrt {math}", best(run(f"divsqrt --local 256 --math {math}")))
+
+
+def kernel_tuner(*arguments: str) -> tuple[float, str] | None:
+    if not importlib.util.find_spec("kernel_tuner"):
+        return None
+    return timed([sys.executable, str(HERE / "kernel_tuner_peer.py"), *arguments], **cold_caches())
+
+
+def cold_caches() -> dict[str, str]:
+    return {name: tempfile.mkdtemp(dir=SCRATCH) for name in ("TWINBENCH_CACHE", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR")}
+
+
+def process() -> None:
+    naive = "run triad --variant naive --backend cuda"
+    seconds, rows = twinbench(f"{naive} --size 2^24 --local 32..1024:32", **cold_caches())
+    print(f"32 block sizes: twinbench {seconds:.2f} s ({sum(r['status'] == 'ok' for r in rows)} ok)")
+    if peer := kernel_tuner("triad"):
+        print(f"32 block sizes: Kernel Tuner {peer[0]:.2f} s")
+    seconds, rows = twinbench(f"{naive} --size 2^12,2^20,2^24,2^26 --local 128..1024", **cold_caches())
+    print(f"16 cases: twinbench {seconds:.2f} s; cold us", " ".join(f"{float(r['median_us']):.2f}" for r in rows))
+    if shutil.which("nvbench-triad"):
+        seconds, _ = timed(["nvbench-triad", "--csv", str(SCRATCH / "nvbench.csv")])
+        with open(SCRATCH / "nvbench.csv", newline="") as file:
+            theirs = sorted(csv.DictReader(file), key=lambda r: (int(r["n"]), int(r["block"])))
+        print(f"16 cases: nvbench {seconds:.2f} s; cold us", " ".join(f"{1e6 * float(r['GPU Time (sec)']):.2f}" for r in theirs))
+    for locals_ in ("256", "32..1024:8"):  # one case, and many, with 768 MiB of buffers
+        child = subprocess.Popen([str(HERE / "twinbench"), "run", "triad", "--variant", "naive", "--size", "2^26", "--local", locals_,
+                                  "--out", str(SCRATCH / "memory.csv"), "--force"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        print(f"peak host memory, --size 2^26 --local {locals_}: {os.wait4(child.pid, 0)[2].ru_maxrss / 1024:.0f} MiB", flush=True)
+
+
+def timer() -> None:
+    print(timed([str(HERE / "hardware.test"), "-gpu", "-test.run=^$", "-test.bench=Spin|Verdicts", "-test.benchtime=1x"])[1])
+
+
+PARTS: dict[str, Callable[[], None]] = {"timer": timer, "kernels": kernels, "process": process}
+
+if __name__ == "__main__":
+    try:
+        for part in sys.argv[1:] or PARTS:
+            PARTS[part]()
+    finally:
+        shutil.rmtree(SCRATCH)
