@@ -8,6 +8,7 @@
 #define SPAN (TILE + 2 * HALO)
 #define TEAMS (LOCAL_X / 32)
 #define WIDTH (int)(sizeof(VECTOR) / sizeof(float))
+#define LOADS ((SPAN / WIDTH + LOCAL_X - 1) / LOCAL_X)
 
 // A window, as one tile sees it, is one word: where it starts in the staged
 // samples, then how many of the tile's samples it leaves out at each end.
@@ -32,20 +33,27 @@ moveout(long long samples, long long traces_in, long long traces_out, const floa
     const int lane = threadIdx.x % 32, team = threadIdx.x / 32;
     const long long tiles = (samples + TILE - 1) / TILE;
     const long long first = blockIdx.x % tiles * TILE, j = blockIdx.x / tiles * TEAMS + team;
+    const long long trace = min(j, traces_out - 1) * traces_in; // this team's windows
     float sum[ITEMS] = {0}, squares[ITEMS] = {0};
+    VECTOR next[LOADS][STAGE];
+    int next_start = 0, next_count = 0, next_shift = 0;
 
-    for (long long x = 0; x < traces_in; x += STAGE) {
-        const int traces = min(traces_in - x, (long long)STAGE);
-        if (lane < traces) {
-            long long w = min(j, traces_out - 1) * traces_in + x + lane;
-            windows[team][lane] = encode(start[w] - first, start[w] - first + count[w], shift[w]);
+    // Each turn stages the traces from x on, starts to load those after them, and adds the staged ones meanwhile.
+    for (long long x = -STAGE; x < traces_in; x += STAGE) {
+        const int traces = x < 0 ? 0 : min(traces_in - x, (long long)STAGE);
+        if (lane < traces) windows[team][lane] = encode(next_start - first, next_start - first + next_count, next_shift);
+        UNROLL for (int l = 0; l < LOADS; l++) {
+            const int v = l * LOCAL_X + threadIdx.x;
+            const long long r = first - HALO + v * WIDTH;
+            if (v >= SPAN / WIDTH || r < 0 || r >= samples) continue;
+            UNROLL for (int s = 0; s < STAGE; s++) {
+                if (x >= 0) staged[s * (SPAN / WIDTH) + v] = next[l][s];
+                if (x + STAGE + s < traces_in) next[l][s] = *(const VECTOR *)(prestack + (x + STAGE + s) * samples + r);
+            }
         }
-        for (int v = threadIdx.x; v < SPAN / WIDTH; v += LOCAL_X) {
-            long long r = first - HALO + v * WIDTH;
-            if (r < 0 || r >= samples) continue;
-            VECTOR loaded[STAGE];
-            UNROLL for (int s = 0; s < STAGE; s++) loaded[s] = *(const VECTOR *)(prestack + (x + min(s, traces - 1)) * samples + r);
-            UNROLL for (int s = 0; s < STAGE; s++) staged[s * (SPAN / WIDTH) + v] = loaded[s];
+        if (lane < STAGE && x + STAGE + lane < traces_in) {
+            const long long w = trace + x + STAGE + lane;
+            next_start = start[w], next_count = count[w], next_shift = shift[w];
         }
         __syncthreads();
 #pragma unroll 1
@@ -61,7 +69,7 @@ moveout(long long samples, long long traces_in, long long traces_out, const floa
                 UNROLL for (int k = 0; k < ITEMS; k++)
                     if (inside & 1u << k) ADD(k, ((const float *)staged)[at + 32 * k])
             } else {
-                const long long far = (x + s) * samples + first + lane + shift[min(j, traces_out - 1) * traces_in + x + s];
+                const long long far = (x + s) * samples + first + lane + shift[trace + x + s];
                 UNROLL for (int k = 0; k < ITEMS; k++)
                     if (inside & 1u << k) ADD(k, prestack[far + 32 * k])
             }

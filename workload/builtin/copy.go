@@ -7,7 +7,7 @@ func copyWorkload() *workload.Workload {
 		Name: "copy", Summary: "memory bandwidth: a = b", Axes: []string{"n"}, Sizes: streamSizes,
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512), Params: []workload.Param{realParam}},
-			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{realParam, param("ITEMS", 1, 2, 4, 8)}},
+			{Name: tuned, Locals: locals(1024, 256, 512), Params: []workload.Param{realParam, param("ITEMS", 1, 2, 4, 8)}},
 		},
 	}, byReal(copyJob[float32], copyJob[float64]))
 }

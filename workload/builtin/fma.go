@@ -17,8 +17,8 @@ func fma() *workload.Workload {
 		Name: "fma", Summary: "peak arithmetic: 8192 fused multiply-adds for each element", Axes: []string{"n"},
 		Sizes: sizes("2^12", "2^18", "2^22"),
 		Variants: []workload.Variant{
-			{Name: naive, Locals: locals(256, 128), Params: []workload.Param{realParam}},
-			{Name: tuned, Locals: locals(256, 128), Params: []workload.Param{realParam, param("BURST", 32, 8, 16, 64)}},
+			{Name: naive, Locals: locals(128, 256), Params: []workload.Param{realParam}},
+			{Name: tuned, Locals: locals(128, 256), Params: []workload.Param{realParam, param("BURST", 32, 8, 16, 64)}},
 		},
 	}, byReal(fmaJob[float32], fmaJob[float64]))
 }

@@ -11,7 +11,7 @@ func permute() *workload.Workload {
 		Sizes: sizes("4x3,800x3", "4x3,2000x3", "4x3,6000x3"),
 		Variants: []workload.Variant{
 			{Name: naive, Dims: 3, Locals: []backend.Dims{{256, 1, 1}, {16, 4, 16}, {64, 1, 4}}},
-			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{param("ITEMS", 2, 1, 4, 8)}},
+			{Name: tuned, Locals: locals(512, 256, 128), Params: []workload.Param{param("ITEMS", 1, 2, 4, 8)}},
 		},
 	}, permuteJob)
 }

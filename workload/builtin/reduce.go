@@ -13,7 +13,7 @@ func reduce() *workload.Workload {
 		Name: "reduce", Summary: "a sum, with local memory and barriers", Axes: []string{"n"}, Sizes: streamSizes,
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512)},
-			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{param("ITEMS", 32, 8, 16, 64)}},
+			{Name: tuned, Locals: locals(512, 256, 1024), Params: []workload.Param{param("ITEMS", 8, 4, 16, 32)}},
 		},
 	}, reduceJob)
 }

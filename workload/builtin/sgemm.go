@@ -17,7 +17,7 @@ func sgemm() *workload.Workload {
 		Sizes: sizes("256x256x256", "1024x1024x1024", "100x99x98,2048x2048x2048"),
 		Variants: []workload.Variant{
 			{Name: naive, Dims: 2, Locals: []backend.Dims{{32, 8}, {16, 16}, {32, 32}}},
-			{Name: tuned, Locals: locals(256, 128), Params: []workload.Param{param("DEPTH", 8, 16)}},
+			{Name: tuned, Locals: locals(256, 128), Params: []workload.Param{param("DEPTH", 16, 8)}},
 		},
 	}, sgemmJob)
 }

@@ -13,7 +13,7 @@ func transpose() *workload.Workload {
 		Sizes: sizes("2048x2048", "4096x4096", "1000x999,8192x8192"),
 		Variants: []workload.Variant{
 			{Name: naive, Dims: 2, Locals: []backend.Dims{{8, 32}, {16, 16}, {32, 8}}},
-			{Name: tuned, Locals: locals(256, 512, 128), Params: []workload.Param{param("TILE", 64, 32)}},
+			{Name: tuned, Locals: locals(512, 256, 128), Params: []workload.Param{param("TILE", 64, 32)}},
 		},
 	}, transposeJob)
 }

@@ -13,7 +13,7 @@ func triad() *workload.Workload {
 		Name: "triad", Summary: "memory bandwidth: a = b + 0.4*c", Axes: []string{"n"}, Sizes: streamSizes,
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512), Params: []workload.Param{realParam}},
-			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{realParam, param("ITEMS", 1, 2, 4, 8)}},
+			{Name: tuned, Locals: locals(1024, 256, 512), Params: []workload.Param{realParam, param("ITEMS", 1, 2, 4, 8)}},
 		},
 	}, byReal(triadJob[float32], triadJob[float64]))
 }
