@@ -28,7 +28,8 @@ type Backend interface {
 	Open(index int) (Device, error)
 }
 
-// A Device runs commands in the order in which they are queued. It is not safe for concurrent use.
+// A Device runs commands in the order in which they are queued.
+// Only its Compile method is safe for concurrent use.
 //
 // After an error that wraps [ErrLost], no device works again in this process.
 type Device interface {
@@ -79,13 +80,46 @@ type Program interface {
 	// Kernel returns a kernel that [Source.Kernels] named.
 	Kernel(name string) (Kernel, error)
 
-	// Log returns the compiler's warnings.
-	Log() string
+	// Symbol returns the memory of a variable that [Source.Symbols] named.
+	Symbol(name string) (Buffer, error)
+
+	// Report says how the program was built.
+	Report() Report
 
 	Free()
 }
 
 // A Kernel is a function of a program. It lives as long as the program.
 type Kernel interface {
-	Name() string
+	// Params returns what the kernel takes.
+	Params() []Param
+
+	// Resources returns what the kernel uses when it is launched with so many work-items in a group and so much more local memory.
+	Resources(localSize, localBytes int64) Resources
+}
+
+// Report is how a program was built.
+type Report struct {
+	Compiler string
+	Options  []string
+	Log      string // the compiler's warnings
+	Assembly string // PTX, on NVIDIA's cards
+}
+
+// Param is a parameter of a kernel. What the API does not tell is zero.
+type Param struct {
+	Name    string
+	Type    string // without qualifiers; for a pointer, what it points to. If it is empty, only Bytes can be known.
+	Pointer bool
+	Local   bool  // a pointer to local memory
+	Bytes   int64 // of the argument itself
+}
+
+// Resources is what a kernel uses. What the API does not tell is -1.
+type Resources struct {
+	Symbol       string  // its name in the assembly
+	Registers    int64   // for each work-item
+	LocalBytes   int64   // for each group: CUDA's shared memory
+	PrivateBytes int64   // for each work-item, outside registers: arrays and spills
+	Occupancy    float64 // the share of a compute unit's work-item slots that it can fill
 }

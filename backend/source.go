@@ -20,9 +20,15 @@ type Source struct {
 	Name    string   // the file name that messages show
 	Text    string   // CUDA C++ or OpenCL C
 	Kernels []string // the kernels that will be launched
+	Symbols []string // the CUDA variables that [Program.Symbol] will be asked for
 	Defines []Define
+	Include []string // folders of headers; a cache sees a header change only if Text changes with it
 	Options []string // for the compiler, as they are
 	Math    Math     // Strict if empty
+
+	Signatures bool   // make [Kernel.Params] tell all that the API can, which costs a little time
+	LineInfo   bool   // keep line numbers, for a memory checker
+	CacheDir   string // where to keep the compiled program, if the driver has no cache of its own
 }
 
 // Define is a macro.
@@ -38,7 +44,10 @@ func (s Source) Expanded() string {
 	for _, d := range s.Defines {
 		fmt.Fprintf(&text, "#define %s %s\n", d.Name, d.Value)
 	}
-	name := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(s.Name)
-	fmt.Fprintf(&text, "#line 1 \"%s\"\n%s\n", name, strings.TrimPrefix(s.Text, "\ufeff"))
-	return text.String()
+	return text.String() + LineMark(1, s.Name) + strings.TrimPrefix(s.Text, "\ufeff") + "\n"
+}
+
+// LineMark returns the directive that gives the next line of source a number and a file.
+func LineMark(line int, file string) string {
+	return fmt.Sprintf("#line %d \"%s\"\n", line, strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(file))
 }

@@ -38,8 +38,8 @@ func restored(b workload.Buffer) bool { return b.Fill != nil && b.Role != worklo
 
 // key identifies a buffer's shape, contents and right answer.
 func (r *run) key(b workload.Buffer) string {
-	return fmt.Sprint(r.Origin, "|", r.Case.Size, "|", r.Case.Seed, "|", r.job.Key, "|", b.Name, "|", b.Type.Name, "|", b.Count,
-		b.Role, b.Tolerance, b.Partial, r.engine.settings.NoGuards)
+	return fmt.Sprint(r.Origin, "|", r.Case.Size, "|", r.Case.Seed, "|", r.job.Key, "|", b.Key, "|", b.Name, "|", b.Type.Name, "|", b.Count,
+		b.Role, b.Tolerance, b.Partial, b.Unordered, r.Case.Math, r.engine.settings.Checker)
 }
 
 func (r *run) buffer(name string) *held {

@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload"
@@ -69,7 +70,13 @@ func (r *run) stage(t workload.Transfer) (err error) {
 func (r *run) verifiedCommands(poison byte) []backend.Command {
 	s := r.staging
 	if s == nil {
-		return r.commands
+		commands := slices.Clone(r.commands)
+		for _, symbol := range r.symbols {
+			if h := r.buffer(symbol.buffer); h.Output() {
+				commands = append(commands, backend.Copy{To: h.view, From: symbol.memory})
+			}
+		}
+		return commands
 	}
 	block := bytes.Repeat([]byte{poison}, pieceBytes)
 	for rest := s.memory; len(rest) > 0; {
@@ -78,13 +85,16 @@ func (r *run) verifiedCommands(poison byte) []backend.Command {
 	return []backend.Command{s.down, s.up}
 }
 
-// restore returns the commands that give in-place buffers their first contents back.
+// restore returns the commands that give in-place buffers their first contents back, and symbols their buffers'.
 func (r *run) restore() []backend.Command {
 	var commands []backend.Command
 	for _, h := range r.buffers {
 		if h.initial != nil {
 			commands = append(commands, backend.Copy{To: h.view, From: h.initial})
 		}
+	}
+	for _, symbol := range r.symbols {
+		commands = append(commands, backend.Copy{To: symbol.memory, From: r.buffer(symbol.buffer).view})
 	}
 	return commands
 }

@@ -23,6 +23,9 @@ func (o *output) gather(c conditions) (evidence, error) {
 				return nil
 			})
 		}
+		if o.Unordered {
+			return nil
+		}
 		_, err := compareChunk(o.rule(c), o.ref, chunk, e.wrong)
 		return err
 	})
@@ -37,7 +40,7 @@ func (r *run) diagnose(failed conditions) error {
 	if failed == firstConditions {
 		other = secondConditions
 	}
-	outputs := slices.DeleteFunc(slices.Clone(r.outputs), func(o *output) bool { return o.Unordered })
+	outputs := slices.DeleteFunc(slices.Clone(r.outputs), func(o *output) bool { return o.Unordered && o.Partial })
 	seen, described := make([]evidence, len(outputs)), make([]Mistake, len(outputs))
 	for i, o := range outputs {
 		var err error
@@ -92,7 +95,7 @@ func (r *run) diagnose(failed conditions) error {
 		}
 		m := described[i]
 		if unwritten.Count > 0 {
-			if unwritten.Actual = "nothing"; o.own {
+			if unwritten.Actual = "nothing"; o.own || o.Unordered {
 				unwritten.Expected, unwritten.Actual = "", ""
 			}
 			r.Fail(unwritten)
@@ -112,6 +115,8 @@ func (r *run) diagnose(failed conditions) error {
 			m.Cause = "the result depends on what an output or scratch buffer held before the launch"
 		case failed == secondConditions && !byPoison[i]:
 			m.Finding, m.Cause = results.Unstable, "the first launch gave another result"
+		case o.ref.from != "" && !r.referenced:
+			m.Cause = differsFrom(o.ref.from)
 		}
 		r.Fail(m)
 	}
@@ -121,7 +126,7 @@ func (r *run) diagnose(failed conditions) error {
 // describe returns the mistake for a set of elements, with the first one's expected and present values.
 func (h *held) describe(finding results.Finding, elements match.Set, ref *reference) (Mistake, error) {
 	m := newMistake(finding, h.Buffer, elements)
-	if m.Count == 0 {
+	if m.Count == 0 || ref == nil {
 		return m, nil
 	}
 	size := h.Type.PackedBytes()

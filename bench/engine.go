@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"time"
@@ -22,6 +23,7 @@ type engine struct {
 	// These belong to the request being served.
 	ctx      context.Context
 	settings Settings
+	anchors  anchors
 	notify   func(string)
 }
 
@@ -38,6 +40,10 @@ type run struct {
 	station *station
 	job     *workload.Job
 	kernels []backend.Kernel // for each step; nil for a transfer
+	symbols []symbol
+
+	role       string // what it is to the trial, if it is not the trial itself
+	referenced bool   // the workload's reference variant gives its right answer
 
 	buffers  []*held
 	outputs  []*output
@@ -60,7 +66,7 @@ func (r *run) end(status results.Status, why string) {
 }
 
 func (r *run) doing(what string, limit time.Duration) {
-	r.engine.announce(step{Trial: r.index, Doing: what, Limit: limit})
+	r.engine.announce(step{Trial: r.index, Role: r.role, Doing: what, Limit: limit})
 }
 
 // spoilt is the error of a run that has left the process unfit to go on.
@@ -105,12 +111,16 @@ func (e *engine) ask(ctx context.Context, r request, notify func(string)) (reply
 	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	e.ctx, e.settings, e.notify = ctx, r.Settings, notify
+	e.ctx, e.settings, e.notify, e.anchors = ctx, r.Settings, notify, anchors{}
+	maps.Copy(e.anchors, r.Anchors)
 	runs := make([]*run, len(r.Trials))
 	for i, o := range r.Trials {
 		runs[i] = &run{Outcome: Outcome{Row: o.Row}, order: o, engine: e, index: i}
 	}
-	answer := reply{Outcomes: make([]Outcome, len(runs))}
+	if r.CompileOnly {
+		return reply{}, e.compileAhead(runs)
+	}
+	answer := reply{Outcomes: make([]Outcome, len(runs)), Anchors: e.anchors}
 	err := e.measure(runs)
 	if culprit, ok := errors.AsType[spoilt](err); ok {
 		answer.Spoilt, answer.Outcomes[culprit.index] = true, culprit.Outcome
@@ -125,18 +135,31 @@ func (e *engine) ask(ctx context.Context, r request, notify func(string)) (reply
 	return answer, err
 }
 
-func (e *engine) measure(runs []*run) error {
+func (e *engine) measure(runs []*run) (err error) {
 	if err := each(runs, (*run).prepare); err != nil {
 		return err
 	}
-	runs = slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return !r.live() })
-	if len(runs) == 0 {
+	var devices []backend.Info
+	for _, r := range runs {
+		devices = append(devices, r.Device)
+	}
+	failed := func(r *run) bool { return !r.live() }
+	if runs = slices.DeleteFunc(slices.Clone(runs), failed); len(runs) == 0 {
 		return nil
 	}
 	e.keepReferences(runs)
+	if err := each(runs, func(r *run) error { return r.findStandards(devices) }); err != nil {
+		return err
+	}
+	if runs = slices.DeleteFunc(runs, failed); len(runs) == 0 {
+		return nil
+	}
 	defer func() {
 		for _, r := range runs {
 			r.staging.free()
+		}
+		if err == nil {
+			e.anchor(runs)
 		}
 	}()
 	if e.fitTogether(runs) {
@@ -225,7 +248,7 @@ func (r *run) describe(c workload.Case) (*workload.Job, error) {
 		return nil, fmt.Errorf("%s: %w", r.workload.Name, err)
 	}
 	for _, b := range job.Buffers {
-		if !r.Device.Float64 && slices.ContainsFunc(b.Type.Lanes, func(l workload.Lane) bool { return l.Kind == workload.Double }) {
+		if !r.Device.Float64 && b.TotalOf == "" && slices.ContainsFunc(b.Type.Lanes, func(l workload.Lane) bool { return l.Kind == workload.Double }) {
 			return nil, fmt.Errorf("%w: %s is float64, which this device lacks", workload.ErrUnsupported, b.Name)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 // guardBytes returns the size of the zone on each side of a buffer. It holds the overrun of a whole group of 1024 work-items.
 func (e *engine) guardBytes() int64 {
-	if e.settings.NoGuards {
+	if e.settings.Checker {
 		return 0
 	}
 	return 16 * backend.SliceAlignment

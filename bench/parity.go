@@ -88,8 +88,8 @@ func (p *parity) compare(r *run, o *output, s standard) (total match.Result, err
 	if result, known := o.agreed[pair]; known {
 		return result, nil
 	}
-	rule, wrong := match.Rule{Type: o.Type, Tolerance: o.Tolerance}, match.NewSet(o.Count)
-	if o.Expect != nil {
+	rule, wrong := match.Rule{Type: o.Type, Tolerance: o.tolerance()}, match.NewSet(o.Count)
+	if o.Expect != nil || r.referenced {
 		rule.Widen = 2 // each may be a whole tolerance from the reference, on opposite sides
 	}
 	var theirs []byte
@@ -113,17 +113,20 @@ func (p *parity) compare(r *run, o *output, s standard) (total match.Result, err
 	if err == nil && !total.Wrong && len(o.agreed) < 1024 {
 		o.agreed[pair] = total
 	}
-	// With nothing else to go by, neither side can be called right.
-	if err == nil && total.Wrong && o.Expect == nil && r.live() && p.baseline.live() {
+	// Both passed all else that there is to go by, so neither side can be called right.
+	if err == nil && total.Wrong && r.live() && p.baseline.live() {
 		first.Count, _, first.Last = wrong.Span()
 		theirs := first
 		theirs.Expected, theirs.Actual = first.Actual, first.Expected
-		const cause = "it differs from %s, and with no reference either may be at fault"
-		first.Cause, theirs.Cause = fmt.Sprintf(cause, p.baseline.Device.ID), fmt.Sprintf(cause, r.Device.ID)
+		first.Cause, theirs.Cause = differsFrom(p.baseline.Device.ID), differsFrom(r.Device.ID)
 		r.Fail(first)
 		p.baseline.Fail(theirs)
 	}
 	return total, err
+}
+
+func differsFrom(other string) string {
+	return fmt.Sprintf("it differs from %s, and with no reference either may be at fault", other)
 }
 
 // conclude sets each run's ratio to the baseline, where they were timed in turns.

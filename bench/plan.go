@@ -48,6 +48,9 @@ func (s Sweep) Validate() error {
 			return fmt.Errorf("%s has no variant %q, only %s", w.Name, name, strings.Join(known, ", "))
 		}
 	}
+	if w.Reference != "" && !slices.Contains(known, w.Reference) {
+		return fmt.Errorf("the reference of %s is not one of its variants", w.Name)
+	}
 	for _, local := range s.Locals {
 		if !slices.ContainsFunc(s.SelectedVariants(), func(v workload.Variant) bool { return len(local) <= max(v.Dims, 1) }) {
 			return fmt.Errorf("local size %s has more dimensions than the launch of %s", local, w.Name)
@@ -180,16 +183,37 @@ func Plan(devices []backend.Info, sweeps ...Sweep) ([][]Trial, error) {
 		for _, size := range s.SizesFor(devices) {
 			start := len(plan)
 			for _, v := range s.SelectedVariants() {
+				if len(s.Sizes) == 0 && v.Sizes != nil && !slices.ContainsFunc(v.Sizes, func(own backend.Dims) bool { return slices.Equal(own, size) }) {
+					continue
+				}
 				cases, err := s.plan(devices, v, size)
 				if err != nil {
 					return nil, err
 				}
 				plan = append(plan, cases...)
 			}
+			if err := checkDescriptions(plan[start:]); err != nil {
+				return nil, err
+			}
 			slices.SortStableFunc(plan[start:], func(a, b []Trial) int { return cmp.Compare(b[0].problem(), a[0].problem()) })
 		}
 	}
 	return plan, nil
+}
+
+// checkDescriptions describes each variant's first case, so that most mistakes show before anything has run.
+func checkDescriptions(cases [][]Trial) error {
+	for i, trials := range cases {
+		if i > 0 && trials[0].Case.Variant == cases[i-1][0].Case.Variant {
+			continue
+		}
+		for _, t := range trials {
+			if _, err := t.Workload.Describe(t.Case, t.Device); err != nil && !errors.Is(err, workload.ErrUnsupported) {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // plan pairs devices on the parameters that both APIs have. Each API's own

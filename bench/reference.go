@@ -2,12 +2,14 @@ package bench
 
 import (
 	"maps"
+	"math"
 	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/twinbench/twinbench/internal/match"
+	"github.com/twinbench/twinbench/internal/random"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -22,6 +24,8 @@ type reference struct {
 	first    int64 // the element that data starts with
 	slack    []float32
 	took     time.Duration
+	typical  float64 // 0 until it is asked for
+	from     string  // the case whose output this is, if it is one
 }
 
 // get fills a piece with expected values, or points it at the kept ones.
@@ -35,6 +39,32 @@ func (ref *reference) get(piece *workload.Chunk) error {
 		piece.Slack = ref.slack[piece.First*lanes:]
 	}
 	return nil
+}
+
+// typicalSize returns the upper quartile of the sizes of a sample of the reals, zeros aside, or 1 if there is none.
+func (ref *reference) typicalSize(count int64) float64 {
+	if ref.typical > 0 {
+		return ref.typical
+	}
+	var sizes []float64
+	for i := range min(count, 1024) {
+		piece := workload.Chunk{First: i, Data: make([]byte, ref.typ.PackedBytes())}
+		if count > 1024 {
+			piece.First = random.Stream(0).Below(i, count)
+		}
+		_ = ref.get(&piece) // the comparison will meet any error
+		for _, lane := range ref.typ.Lanes {
+			if size := math.Abs(lane.Kind.Value(piece.Data)); lane.Kind.Real() && size > 0 && size <= math.MaxFloat64 {
+				sizes = append(sizes, size)
+			}
+			piece.Data = piece.Data[lane.Kind.Bytes():]
+		}
+	}
+	if ref.typical = 1; len(sizes) > 0 {
+		slices.Sort(sizes)
+		ref.typical = sizes[(len(sizes)-1)*3/4]
+	}
+	return ref.typical
 }
 
 // copyTo is a generator of the reference's values.

@@ -39,7 +39,7 @@ func (r *run) save() error {
 		})
 	}
 	for _, h := range r.buffers {
-		if h.Role == workload.Scratch {
+		if h.Role == workload.Scratch || h.TotalOf != "" {
 			continue
 		}
 		if err := write(h.Buffer, h.Name, h.scan); err != nil {

@@ -23,9 +23,10 @@ type Session struct {
 	// Notify, if set, receives compilers' messages and other warnings, each once.
 	Notify func(text string)
 
-	runner runner
-	used   bool // the runner has run kernels
-	told   map[string]bool
+	runner  runner
+	used    bool // the runner has run kernels
+	told    map[string]bool
+	anchors anchors
 }
 
 // A runner answers requests: an engine in this process, or a worker that has one.
@@ -39,6 +40,9 @@ type request struct {
 	APIs     []backend.API
 	Trials   []order
 	Settings Settings
+	Anchors  anchors
+
+	CompileOnly bool
 }
 
 // order is a trial as it travels to a worker.
@@ -50,9 +54,14 @@ type order struct {
 	workload *workload.Workload
 }
 
+func (t Trial) order(row results.Row) order {
+	return order{cmp.Or(t.Workload.Origin, t.Workload.Name), t.Case, t.Device, row, t.Workload}
+}
+
 type reply struct {
 	Inventory Inventory
 	Outcomes  []Outcome
+	Anchors   anchors
 
 	// Spoilt means that one trial, the only one with a status, left the process unfit to go on.
 	Spoilt bool
@@ -127,10 +136,9 @@ func (s *Session) Measure(ctx context.Context, settings Settings, trials ...Tria
 		outcomes[i].Row, pending = row, append(pending, i)
 	}
 	try := func(which ...int) (reply, error) {
-		r := request{Settings: settings}
+		r := request{Settings: settings, Anchors: s.anchors}
 		for _, i := range which {
-			t := trials[i]
-			r.Trials = append(r.Trials, order{cmp.Or(t.Workload.Origin, t.Workload.Name), t.Case, t.Device, outcomes[i].Row, t.Workload})
+			r.Trials = append(r.Trials, trials[i].order(outcomes[i].Row))
 		}
 		return s.attempt(ctx, r)
 	}
@@ -172,6 +180,21 @@ func (s *Session) Measure(ctx context.Context, settings Settings, trials ...Tria
 	return outcomes, nil
 }
 
+// CompileAhead compiles the kernels of up to [CompileBatch] trials on all cores, so
+// that measuring them need not. It returns when it is done, so it disturbs no timing.
+// What goes wrong is left for [Session.Measure] to meet and report.
+func (s *Session) CompileAhead(ctx context.Context, settings Settings, trials ...Trial) {
+	r := request{Settings: settings.withDefaults(devicesOf(trials)), CompileOnly: true}
+	for i, row := range Rows(settings, trials[:min(len(trials), CompileBatch)]...) {
+		r.Trials = append(r.Trials, trials[i].order(row))
+	}
+	if len(trials) > 1 {
+		if _, err := s.ask(ctx, r); err != nil {
+			s.Close()
+		}
+	}
+}
+
 // measureApart gives each trial a worker of its own, for trials that crash only in each other's company.
 func (s *Session) measureApart(ctx context.Context, settings Settings, trials []Trial) ([]Outcome, error) {
 	var outcomes []Outcome
@@ -191,12 +214,16 @@ func (s *Session) measureApart(ctx context.Context, settings Settings, trials []
 // that it had announced, and retires a worker that is unfit to go on.
 func (s *Session) attempt(ctx context.Context, r request) (reply, error) {
 	answer, err := s.ask(ctx, r)
-	s.used = true
+	if s.used = true; answer.Outcomes != nil {
+		s.anchors = answer.Anchors
+	}
 	if end, ok := errors.AsType[*workerEnd](err); ok && end.step.Doing != "" {
 		answer, err = reply{Outcomes: make([]Outcome, len(r.Trials)), Spoilt: true}, nil
 		row := r.Trials[end.step.Trial].Row
 		row.Status = end.status()
-		row.Note(end.Error())
+		if row.Note(end.Error()); end.step.Role != "" {
+			row.Message = end.step.Role + ", failed: " + row.Message
+		}
 		answer.Outcomes[end.step.Trial].Row = row
 	}
 	if answer.Spoilt || err != nil {

@@ -36,8 +36,11 @@ type Settings struct {
 	Save    string // a folder for each case's buffers, as .npy files
 	Memory  int64  // if not 0, the most bytes to use on a card
 
-	// NoGuards allocates each buffer exactly, so that a memory checker sees an overrun.
-	NoGuards bool
+	// KernelCache is a folder in which to keep compiled CUDA kernels. OpenCL drivers keep their own.
+	KernelCache string
+
+	// Checker prepares for a memory checker: buffers have no guards to hide an overrun, and kernels keep their line numbers.
+	Checker bool
 }
 
 func (s Settings) withDefaults(devices []backend.Info) Settings {

@@ -33,8 +33,17 @@ type output struct {
 	result match.Result
 }
 
+// tolerance returns the output's tolerance, with its share of the typical value made absolute.
+func (o *output) tolerance() workload.Tolerance {
+	t := o.Tolerance
+	if t.Typical > 0 && o.ref != nil {
+		t.Abs += t.Typical * o.ref.typicalSize(o.Count)
+	}
+	return t
+}
+
 func (o *output) rule(c conditions) match.Rule {
-	rule := match.Rule{Type: o.Type, Tolerance: o.Tolerance}
+	rule := match.Rule{Type: o.Type, Tolerance: o.tolerance()}
 	if o.Partial && o.Fill == nil {
 		rule.Unwritten = &c.poison
 	}
@@ -48,7 +57,7 @@ func (r *run) launch(c conditions) error {
 		return err
 	}
 	r.doing("preparing the buffers", 0)
-	setup := r.restore()
+	var setup []backend.Command
 	for i, h := range r.buffers {
 		if err := h.setGuards(guardPattern(i, c.secondGuards, h.guard)); err != nil {
 			return err
@@ -57,7 +66,7 @@ func (r *run) launch(c conditions) error {
 			setup = append(setup, s.harness.Fill(h.view, c.poison))
 		}
 	}
-	if err := s.Queue(setup...); err != nil {
+	if err := s.Queue(append(setup, r.restore()...)...); err != nil {
 		return err
 	}
 	if _, err := s.Finish(); err != nil {
@@ -77,6 +86,11 @@ func (r *run) launch(c conditions) error {
 		r.end(results.Timeout, fmt.Sprintf("the launch took %s, over the timeout of %s", r.launched.Round(time.Microsecond), r.engine.settings.Timeout))
 	}
 	for _, o := range r.outputs {
+		if o.TotalOf != "" {
+			if err := storeTotal(o.held, r.buffer(o.TotalOf), c.poison); err != nil {
+				return err
+			}
+		}
 		if o.hash, err = s.harness.Hash(o.view); err != nil {
 			return err
 		}
@@ -91,7 +105,7 @@ func (r *run) launching(count int) {
 		grace = 3 * time.Second // some drivers finish compiling at the first launch
 	}
 	timeout := r.engine.settings.Timeout
-	r.engine.announce(step{Trial: r.index, Doing: "running the kernel", Timeout: timeout,
+	r.engine.announce(step{Trial: r.index, Role: r.role, Doing: "running the kernel", Timeout: timeout,
 		Limit: timeout + grace + 2*time.Duration(count-1)*r.launched})
 }
 
@@ -132,7 +146,7 @@ func (r *run) verifyUnder(c conditions) error {
 		right = right && passed
 	}
 	r.reportAgreement()
-	if r.engine.settings.Save != "" && (c == firstConditions || !right) {
+	if r.engine.settings.Save != "" && r.role == "" && (c == firstConditions || !right) {
 		if err := r.save(); err != nil {
 			return err
 		}
@@ -183,7 +197,7 @@ func (r *run) compare(o *output, c conditions) (match.Result, error) {
 			}
 		}
 		if o.want != nil {
-			if result, err := s.harness.Compare(o.view, o.want, kind, o.Tolerance); err != nil || !result.Wrong {
+			if result, err := s.harness.Compare(o.view, o.want, kind, o.tolerance()); err != nil || !result.Wrong {
 				return result, err
 			}
 		}
@@ -266,7 +280,7 @@ func (r *run) reportAgreement() {
 	referenced, unreferenced := false, false
 	for _, o := range r.outputs {
 		download += o.download
-		if o.Expect != nil {
+		if o.Expect != nil || r.referenced && !o.Unordered {
 			total.Add(o.result)
 			referenced, took = true, took+o.ref.took
 		} else if !o.Unordered {

@@ -25,6 +25,7 @@ type event struct {
 // step announces what a worker is about to do, so that its parent knows whom to suspect and how long to wait.
 type step struct {
 	Trial   int
+	Role    string        // what the kernel is to the trial, if it is not the trial's own
 	Doing   string        // as in "the process died while ..."
 	Limit   time.Duration // none if 0
 	Timeout time.Duration // the setting behind Limit, if a launch is announced

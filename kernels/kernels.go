@@ -6,7 +6,6 @@ package kernels
 
 import (
 	"embed"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -32,8 +31,8 @@ func Source(api backend.API, name string) backend.Source {
 	text := read(name)
 	// A driver cannot see embedded files, so the one header that a file may include is put in its place.
 	if at := include.FindStringSubmatchIndex(text); at != nil {
-		header, next := text[at[2]:at[3]], strings.Count(text[:at[1]], "\n")+2
-		text = fmt.Sprintf("%s#line 1 %q\n%s#line %d %q%s", text[:at[0]], header, read(header), next, name, text[at[1]:])
+		header, line := text[at[2]:at[3]], strings.Count(text[:at[1]], "\n")+1
+		text = text[:at[0]] + backend.LineMark(1, header) + read(header) + backend.LineMark(line, name) + text[at[1]:]
 	}
 	return backend.Source{Name: name, Text: text}
 }

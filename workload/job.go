@@ -24,6 +24,16 @@ type Job struct {
 	Check func(read func(buffer string) []byte) error
 }
 
+// Buffer returns the buffer of the given name, or the zero Buffer.
+func (j *Job) Buffer(name string) Buffer {
+	for _, b := range j.Buffers {
+		if b.Name == name {
+			return b
+		}
+	}
+	return Buffer{}
+}
+
 // Role is what a kernel does with a buffer.
 type Role string
 
@@ -49,8 +59,17 @@ type Buffer struct {
 	Expect    Generator
 	Tolerance Tolerance
 
+	Key string // as [Job.Key], for this buffer alone
+
 	Partial   bool // it is not meant to be written everywhere
-	Unordered bool // right answers may differ, so only [Job.Check] judges it
+	Unordered bool // right answers may differ, so only [Job.Check] or a total judges it
+
+	// TotalOf makes this an output that no kernel writes: one element, of the type
+	// that [Type.Total] gives, which holds the totals of the named buffer.
+	TotalOf string
+
+	// Symbol is a CUDA variable whose start takes this buffer. [backend.Source.Symbols] must name it too.
+	Symbol string
 }
 
 // Output reports whether the buffer holds a result.
@@ -69,6 +88,7 @@ type Chunk struct {
 	Data  []byte
 
 	// Slack, which an Expect function may set, adds to the absolute tolerance of each lane of each element.
+	// An infinite slack means that nothing is expected of the lane, though devices must still agree on it.
 	Slack []float32
 }
 
@@ -96,6 +116,10 @@ func Output[T backend.Number](name string, count int64, tolerance Tolerance, exp
 // Tolerance passes a number whose error is at most Abs + Rel·|expected|. The zero value demands equality.
 type Tolerance struct {
 	Abs, Rel float64
+
+	// Typical adds to Abs this share of the typical size of the expected numbers,
+	// so that one tolerance suits results of any magnitude.
+	Typical float64
 }
 
 // Step is a kernel launch or, if Transfer is set, a copy.
@@ -105,6 +129,9 @@ type Step struct {
 	Geometry backend.Geometry
 	Args     []Arg
 
+	// Needed is the work-items that the step needs, where Geometry comes from a count of groups that may be wrong.
+	Needed backend.Dims
+
 	Transfer *Transfer
 }
 
@@ -113,13 +140,19 @@ type Arg struct {
 	Buffer     string // the name of one of the job's buffers
 	Value      []byte
 	LocalBytes int64
+
+	// Name and Type describe a value or local memory, for the check against the kernel's signature.
+	Name string
+	Type Type
 }
 
 // BufferArg passes the job's buffer of the given name.
 func BufferArg(name string) Arg { return Arg{Buffer: name} }
 
 // ScalarArg passes v.
-func ScalarArg[T backend.Number](v T) Arg { return Arg{Value: backend.Scalar(v).Value} }
+func ScalarArg[T backend.Number](v T) Arg {
+	return Arg{Value: backend.Scalar(v).Value, Type: TypeOf[T]()}
+}
 
 // Transfer carries one buffer to another through host memory. One leg of the trip is timed.
 type Transfer struct {
@@ -143,6 +176,8 @@ func (j *Job) Validate() error {
 			return fmt.Errorf("buffer %s has the unknown role %q", b.Name, b.Role)
 		case b.Fill == nil && (b.Role == In || b.Role == InOut):
 			return fmt.Errorf("input %s has no Fill", b.Name)
+		case b.TotalOf != "" && (!names[b.TotalOf] || b.Count != 1 || b.Type.Stride != j.Buffer(b.TotalOf).Type.Total().Stride):
+			return fmt.Errorf("%s is not the total of an earlier buffer", b.Name)
 		case !(b.Tolerance.Abs >= 0 && b.Tolerance.Rel >= 0) || math.IsInf(b.Tolerance.Abs+b.Tolerance.Rel, 0):
 			return fmt.Errorf("the tolerance of %s must be finite and not negative", b.Name)
 		}

@@ -141,6 +141,9 @@ func (t Type) Uniform() Kind {
 			return ""
 		}
 	}
+	if len(t.Lanes) == 0 {
+		return ""
+	}
 	return t.Lanes[0].Kind
 }
 

@@ -24,6 +24,9 @@ type Workload struct {
 
 	Variants []Variant
 
+	// Reference, if set, names the variant whose outputs, at its defaults, are right where a buffer has no Expect.
+	Reference string
+
 	// Describe returns the job for one case on one device. It must be quick:
 	// costly work belongs in the buffers' functions, which run once per size.
 	// An error that wraps [ErrUnsupported] skips the case; any other ends the run.
@@ -47,6 +50,7 @@ type Variant struct {
 	Name   string
 	Dims   int            // the dimensions of its launch; 1 if zero
 	Locals []backend.Dims // the local sizes to sweep, the default first; one empty size if it has no use for any
+	Sizes  []backend.Dims // its default sizes, if they are not all of the workload's
 	Params []Param
 	APIs   []backend.API // those that it has kernels for; all if empty
 }
@@ -139,11 +143,11 @@ func ParseParams(text string) Params {
 }
 
 // Macros returns the case's parameters and, of LOCAL_X, LOCAL_Y and LOCAL_Z,
-// those that text mentions. A source that mentions none is compiled once for all local sizes.
-func (c Case) Macros(text string) []backend.Define {
+// those that the texts mention. A source that mentions none is compiled once for all local sizes.
+func (c Case) Macros(texts ...string) []backend.Define {
 	macros := slices.Clone(c.Params)
 	for axis, name := range []string{"LOCAL_X", "LOCAL_Y", "LOCAL_Z"} {
-		if strings.Contains(text, name) {
+		if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, name) }) {
 			macros = append(macros, backend.Define{Name: name, Value: strconv.FormatInt(c.Local.At(axis), 10)})
 		}
 	}

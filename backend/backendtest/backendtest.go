@@ -22,7 +22,7 @@ var (
 // Source returns the suite's kernels for an API.
 func Source(api backend.API) backend.Source {
 	source := backend.Source{Name: "kernels.cl", Text: openclText, Defines: []backend.Define{{Name: "T", Value: "7"}},
-		Kernels: []string{"place", "scalars", "reverse", "divide", "spin"}}
+		Kernels: []string{"place", "scalars", "reverse", "divide", "spin"}, Signatures: true}
 	if api == backend.CUDA {
 		source.Name, source.Text = "kernels.cu", cudaText
 	}
@@ -52,7 +52,7 @@ func Run(t *testing.T, b backend.Backend, index int) {
 	}{
 		{"info", suite.info}, {"copies", suite.copies}, {"geometry", suite.geometry}, {"scalars", suite.scalars},
 		{"local memory", suite.localMemory}, {"strict math", suite.strictMath}, {"timer", suite.timer},
-		{"build error", suite.buildError}, {"refusals", suite.refusals},
+		{"signature", suite.signature}, {"build error", suite.buildError}, {"refusals", suite.refusals},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(suite{t, device, program}) })
 	}
@@ -179,6 +179,17 @@ func (s suite) timer() {
 	}
 	if times, err = s.device.Finish(); err != nil || len(times) != 0 {
 		s.Errorf("a second Finish gave %v, %v", times, err)
+	}
+}
+
+func (s suite) signature() {
+	kernel := s.launch("scalars", nil, nil).Kernel
+	params := kernel.Params()
+	if len(params) != 6 || params[3].Type != "float" || params[3].Pointer || params[4].Type != "int2" || !params[5].Pointer {
+		s.Errorf("the signature is %+v", params)
+	}
+	if used := s.launch("reverse", nil, nil).Kernel.Resources(64, 256); used.LocalBytes < 256 || used.Registers == 0 || used.Occupancy > 1 {
+		s.Errorf("the resources are %+v", used)
 	}
 }
 

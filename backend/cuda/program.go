@@ -6,14 +6,12 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/cu"
-	"github.com/twinbench/twinbench/internal/nvrtc"
-	"github.com/twinbench/twinbench/internal/ptx"
 )
 
 type program struct {
 	device  *device
 	module  uintptr
-	built   nvrtc.Output
+	built   build
 	kernels map[string]*kernel
 }
 
@@ -41,7 +39,19 @@ func (d *device) Compile(source backend.Source) (backend.Program, error) {
 	return p, nil
 }
 
-func (p *program) Log() string { return strings.TrimSpace(p.built.Log) }
+func (p *program) Report() backend.Report {
+	return backend.Report{Compiler: p.built.Compiler, Options: p.built.Options, Log: strings.TrimSpace(p.built.Log), Assembly: p.built.PTX}
+}
+
+func (p *program) Symbol(name string) (backend.Buffer, error) {
+	d := p.device
+	defer d.enter()()
+	b := &buffer{device: d}
+	if err := d.call(d.ModuleGetGlobal, &b.address, &b.bytes, p.module, p.built.Lowered["&"+name]); err != nil {
+		return nil, fmt.Errorf("the program has no variable %s: %s", name, err.Error())
+	}
+	return b, nil
+}
 
 func (p *program) Free() {
 	defer p.device.enter()()
@@ -58,9 +68,9 @@ func (p *program) Kernel(name string) (backend.Kernel, error) {
 
 type kernel struct {
 	device        *device
-	name          string
+	name, symbol  string
 	function      uintptr
-	paramBytes    []int64
+	params        []backend.Param
 	maxLocalSize  int64
 	registers     int64
 	staticShared  int64
@@ -69,7 +79,7 @@ type kernel struct {
 
 func (p *program) load(name string) (*kernel, error) {
 	d, symbol := p.device, p.built.Lowered[name]
-	k := &kernel{device: d, name: name, paramBytes: ptx.ParamBytes(p.built.PTX, symbol)}
+	k := &kernel{device: d, name: name, symbol: symbol, params: p.built.params(name)}
 	if err := d.call(d.ModuleGetFunction, &k.function, p.module, symbol); err != nil {
 		return nil, err
 	}
@@ -86,7 +96,20 @@ func (k *kernel) attribute(which int) int64 {
 	return int64(value)
 }
 
-func (k *kernel) Name() string { return k.name }
+func (k *kernel) Params() []backend.Param { return k.params }
+
+func (k *kernel) Resources(localSize, localBytes int64) backend.Resources {
+	d := k.device
+	defer d.enter()()
+	r := backend.Resources{Symbol: k.symbol, Registers: k.registers, LocalBytes: k.staticShared + localBytes,
+		PrivateBytes: k.attribute(cu.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES), Occupancy: -1}
+	var blocks, slots int32
+	if d.call(d.OccupancyMaxBlocks, &blocks, k.function, localSize, localBytes) == nil &&
+		d.call(d.DeviceAttribute, &slots, cu.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, d.handle) == nil {
+		r.Occupancy = float64(int64(blocks)*localSize) / float64(slots)
+	}
+	return r
+}
 
 func (k *kernel) launch(g backend.Geometry, args []backend.Arg) error {
 	d := k.device
@@ -107,12 +130,12 @@ func (k *kernel) launch(g backend.Geometry, args []backend.Arg) error {
 		}
 	}
 	// The driver reads as many bytes as the kernel declares, whatever it was given.
-	if len(params) != len(k.paramBytes) {
-		return fmt.Errorf("%s takes %d arguments, not %d", k.name, len(k.paramBytes), len(params))
+	if len(params) != len(k.params) {
+		return fmt.Errorf("%s takes %d arguments, not %d", k.name, len(k.params), len(params))
 	}
 	for i, param := range params {
-		if int64(len(param)) != k.paramBytes[i] {
-			return fmt.Errorf("argument %d of %s takes %d bytes, not %d", i+1, k.name, k.paramBytes[i], len(param))
+		if int64(len(param)) != k.params[i].Bytes {
+			return fmt.Errorf("argument %d of %s takes %d bytes, not %d", i+1, k.name, k.params[i].Bytes, len(param))
 		}
 	}
 	if err := backend.CheckLocalMemory(k.staticShared+shared, d.info); err != nil {

@@ -14,6 +14,7 @@ type program struct {
 	device  *device
 	handle  uintptr
 	log     string
+	options []string
 	kernels map[string]*kernel
 }
 
@@ -27,6 +28,15 @@ func (d *device) options(source backend.Source) []string {
 		if d.info.StrictMath {
 			options = append(options, "-cl-fp32-correctly-rounded-divide-sqrt")
 		}
+	}
+	if source.Signatures {
+		options = append(options, "-cl-kernel-arg-info")
+	}
+	for _, folder := range source.Include {
+		if strings.Contains(folder, " ") {
+			folder = `"` + folder + `"`
+		}
+		options = append(options, "-I", folder)
 	}
 	return append(options, source.Options...)
 }
@@ -47,7 +57,8 @@ func (d *device) Compile(source backend.Source) (backend.Program, error) {
 
 func (p *program) build(source backend.Source) error {
 	d := p.device
-	options := strings.Join(d.options(source), " ")
+	p.options = d.options(source)
+	options := strings.Join(p.options, " ")
 	status := d.BuildProgram.Status(p.handle, 1, &d.handle, options, nil, nil)
 	p.log = strings.TrimSpace(cl.Text(d.GetProgramBuildInfo, p.handle, d.handle, cl.CL_PROGRAM_BUILD_LOG))
 	switch status {
@@ -71,8 +82,11 @@ func (p *program) build(source backend.Source) error {
 		if err != nil {
 			return err
 		}
-		k := &kernel{device: d, name: name, handle: handle}
-		k.args = int(cl.Number(d.GetKernelInfo, handle, cl.CL_KERNEL_NUM_ARGS))
+		k := &kernel{device: d, program: p, name: name, handle: handle}
+		k.params = make([]backend.Param, cl.Number(d.GetKernelInfo, handle, cl.CL_KERNEL_NUM_ARGS))
+		if source.Signatures {
+			k.readSignature()
+		}
 		k.staticLocal = cl.Number(d.GetKernelWorkGroupInfo, handle, d.handle, cl.CL_KERNEL_LOCAL_MEM_SIZE)
 		k.required = cl.Query[int64](d.GetKernelWorkGroupInfo, handle, d.handle, cl.CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
 		p.kernels[name] = k
@@ -80,7 +94,9 @@ func (p *program) build(source backend.Source) error {
 	return nil
 }
 
-func (p *program) Log() string { return p.log }
+func (p *program) Symbol(name string) (backend.Buffer, error) {
+	return nil, fmt.Errorf("OpenCL gives the host no access to the variable %s", name)
+}
 
 func (p *program) Free() {
 	for _, k := range p.kernels {
@@ -100,18 +116,19 @@ type kernel struct {
 	device      *device
 	name        string
 	handle      uintptr
-	args        int
+	program     *program
+	params      []backend.Param
 	staticLocal int64
 	required    backend.Dims // reqd_work_group_size, or zeros
 }
 
-func (k *kernel) Name() string { return k.name }
+func (k *kernel) Params() []backend.Param { return k.params }
 
 // launch does not consult CL_KERNEL_WORK_GROUP_SIZE: NVIDIA reports 256 for kernels that launch well at 1024.
 func (k *kernel) launch(g backend.Geometry, args []backend.Arg, event *uintptr) error {
 	d := k.device
-	if len(args) != k.args {
-		return fmt.Errorf("%s takes %d arguments, not %d", k.name, k.args, len(args))
+	if len(args) != len(k.params) {
+		return fmt.Errorf("%s takes %d arguments, not %d", k.name, len(k.params), len(args))
 	}
 	local := backend.Dims{g.Local.At(0), g.Local.At(1), g.Local.At(2)}
 	if k.required.Product() > 0 && len(k.required) == 3 && !slices.Equal(local, k.required) {

@@ -67,6 +67,6 @@ usage or input or when nothing could run, 130 after an interrupt.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(devicesCommand(), listCommand(), runCommand())
+	root.AddCommand(devicesCommand(), listCommand(), runCommand(), initCommand())
 	return root
 }

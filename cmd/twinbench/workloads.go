@@ -2,10 +2,14 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/builtin"
+	"github.com/twinbench/twinbench/workload/manifest"
 )
 
 // findWorkload returns the workload that an argument names.
@@ -13,7 +17,13 @@ func findWorkload(name string) (*workload.Workload, error) {
 	if w := builtin.Find(name); w != nil {
 		return w, nil
 	}
-	return nil, fmt.Errorf("unknown workload %q: the built-in ones are %s", name, strings.Join(builtinNames(), ", "))
+	switch _, err := os.Stat(name); {
+	case slices.Contains([]string{".cu", ".cl"}, filepath.Ext(name)):
+		return nil, fmt.Errorf("%s is a kernel, not a manifest; `twinbench init` writes a manifest for it", name)
+	case err == nil || strings.ContainsAny(name, `./\`):
+		return manifest.Load(name)
+	}
+	return nil, fmt.Errorf("unknown workload %q: give a manifest, or one of %s", name, strings.Join(builtinNames(), ", "))
 }
 
 func builtinNames() []string {

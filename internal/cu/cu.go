@@ -64,41 +64,42 @@ const CU_STREAM_NON_BLOCKING = 1
 
 // API is the driver's functions.
 type API struct {
-	Init              dl.Func `c:"cuInit" args:"1"`
-	DriverGetVersion  dl.Func `c:"cuDriverGetVersion" args:"1"`
-	GetErrorName      dl.Func `c:"cuGetErrorName" args:"2"`
-	GetErrorString    dl.Func `c:"cuGetErrorString" args:"2"`
-	DeviceGetCount    dl.Func `c:"cuDeviceGetCount" args:"1"`
-	DeviceGet         dl.Func `c:"cuDeviceGet" args:"2"`
-	DeviceGetName     dl.Func `c:"cuDeviceGetName" args:"3"`
-	DeviceGetUUID     dl.Func `c:"cuDeviceGetUuid" args:"2"`
-	DeviceGetUUID2    dl.Func `c:"cuDeviceGetUuid_v2" args:"2" optional:"y"`
-	DeviceTotalMem    dl.Func `c:"cuDeviceTotalMem_v2" args:"2"`
-	DeviceAttribute   dl.Func `c:"cuDeviceGetAttribute" args:"3"`
-	PrimaryCtxRetain  dl.Func `c:"cuDevicePrimaryCtxRetain" args:"2"`
-	PrimaryCtxRelease dl.Func `c:"cuDevicePrimaryCtxRelease_v2" args:"1"`
-	CtxSetCurrent     dl.Func `c:"cuCtxSetCurrent" args:"1"`
-	CtxSynchronize    dl.Func `c:"cuCtxSynchronize" args:"0"`
-	StreamCreate      dl.Func `c:"cuStreamCreate" args:"2"`
-	StreamDestroy     dl.Func `c:"cuStreamDestroy_v2" args:"1"`
-	EventCreate       dl.Func `c:"cuEventCreate" args:"2"`
-	EventRecord       dl.Func `c:"cuEventRecord" args:"2"`
-	EventElapsedTime  dl.Func `c:"cuEventElapsedTime" args:"3"`
-	EventDestroy      dl.Func `c:"cuEventDestroy_v2" args:"1"`
-	MemAlloc          dl.Func `c:"cuMemAlloc_v2" args:"2"`
-	MemFree           dl.Func `c:"cuMemFree_v2" args:"1"`
-	MemAllocHost      dl.Func `c:"cuMemAllocHost_v2" args:"2"`
-	MemFreeHost       dl.Func `c:"cuMemFreeHost" args:"1"`
-	MemcpyHtoDAsync   dl.Func `c:"cuMemcpyHtoDAsync_v2" args:"4"`
-	MemcpyDtoHAsync   dl.Func `c:"cuMemcpyDtoHAsync_v2" args:"4"`
-	MemcpyDtoDAsync   dl.Func `c:"cuMemcpyDtoDAsync_v2" args:"4"`
-	ModuleLoadData    dl.Func `c:"cuModuleLoadData" args:"2"`
-	ModuleUnload      dl.Func `c:"cuModuleUnload" args:"1"`
-	ModuleGetFunction dl.Func `c:"cuModuleGetFunction" args:"3"`
-	ModuleGetGlobal   dl.Func `c:"cuModuleGetGlobal_v2" args:"4"`
-	FuncGetAttribute  dl.Func `c:"cuFuncGetAttribute" args:"3"`
-	FuncSetAttribute  dl.Func `c:"cuFuncSetAttribute" args:"3"`
-	LaunchKernel      dl.Func `c:"cuLaunchKernel" args:"11"`
+	Init               dl.Func `c:"cuInit" args:"1"`
+	DriverGetVersion   dl.Func `c:"cuDriverGetVersion" args:"1"`
+	GetErrorName       dl.Func `c:"cuGetErrorName" args:"2"`
+	GetErrorString     dl.Func `c:"cuGetErrorString" args:"2"`
+	DeviceGetCount     dl.Func `c:"cuDeviceGetCount" args:"1"`
+	DeviceGet          dl.Func `c:"cuDeviceGet" args:"2"`
+	DeviceGetName      dl.Func `c:"cuDeviceGetName" args:"3"`
+	DeviceGetUUID      dl.Func `c:"cuDeviceGetUuid" args:"2"`
+	DeviceGetUUID2     dl.Func `c:"cuDeviceGetUuid_v2" args:"2" optional:"y"`
+	DeviceTotalMem     dl.Func `c:"cuDeviceTotalMem_v2" args:"2"`
+	DeviceAttribute    dl.Func `c:"cuDeviceGetAttribute" args:"3"`
+	PrimaryCtxRetain   dl.Func `c:"cuDevicePrimaryCtxRetain" args:"2"`
+	PrimaryCtxRelease  dl.Func `c:"cuDevicePrimaryCtxRelease_v2" args:"1"`
+	CtxSetCurrent      dl.Func `c:"cuCtxSetCurrent" args:"1"`
+	CtxSynchronize     dl.Func `c:"cuCtxSynchronize" args:"0"`
+	StreamCreate       dl.Func `c:"cuStreamCreate" args:"2"`
+	StreamDestroy      dl.Func `c:"cuStreamDestroy_v2" args:"1"`
+	EventCreate        dl.Func `c:"cuEventCreate" args:"2"`
+	EventRecord        dl.Func `c:"cuEventRecord" args:"2"`
+	EventElapsedTime   dl.Func `c:"cuEventElapsedTime" args:"3"`
+	EventDestroy       dl.Func `c:"cuEventDestroy_v2" args:"1"`
+	MemAlloc           dl.Func `c:"cuMemAlloc_v2" args:"2"`
+	MemFree            dl.Func `c:"cuMemFree_v2" args:"1"`
+	MemAllocHost       dl.Func `c:"cuMemAllocHost_v2" args:"2"`
+	MemFreeHost        dl.Func `c:"cuMemFreeHost" args:"1"`
+	MemcpyHtoDAsync    dl.Func `c:"cuMemcpyHtoDAsync_v2" args:"4"`
+	MemcpyDtoHAsync    dl.Func `c:"cuMemcpyDtoHAsync_v2" args:"4"`
+	MemcpyDtoDAsync    dl.Func `c:"cuMemcpyDtoDAsync_v2" args:"4"`
+	ModuleLoadData     dl.Func `c:"cuModuleLoadData" args:"2"`
+	ModuleUnload       dl.Func `c:"cuModuleUnload" args:"1"`
+	ModuleGetFunction  dl.Func `c:"cuModuleGetFunction" args:"3"`
+	ModuleGetGlobal    dl.Func `c:"cuModuleGetGlobal_v2" args:"4"`
+	FuncGetAttribute   dl.Func `c:"cuFuncGetAttribute" args:"3"`
+	FuncSetAttribute   dl.Func `c:"cuFuncSetAttribute" args:"3"`
+	OccupancyMaxBlocks dl.Func `c:"cuOccupancyMaxActiveBlocksPerMultiprocessor" args:"4"`
+	LaunchKernel       dl.Func `c:"cuLaunchKernel" args:"11"`
 }
 
 // Libraries returns the names under which the driver is looked for.

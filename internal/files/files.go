@@ -61,3 +61,11 @@ func cannotWrite(path string, err error) error {
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
+
+// WriteText is [Replace] for contents that are at hand.
+func WriteText(path, text string) error {
+	return Replace(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}

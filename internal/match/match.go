@@ -39,7 +39,7 @@ func (r Result) Agreement() results.Agreement {
 type Rule struct {
 	Type      workload.Type
 	Tolerance workload.Tolerance
-	Widen     float64 // if not 0, it multiplies the tolerance and the slack
+	Widen     float64 // if above 1, it multiplies the tolerance and the slack, and an infinite slack is none
 
 	// Unwritten, if not nil, is a byte: a lane made of nothing else was not written, and passes.
 	Unwritten *byte
@@ -123,10 +123,11 @@ func (c *comparison) real(lane int, want, got, ulp float64) {
 
 func (c *comparison) judge(lane int, distance, ulp, limit float64) {
 	if c.want.Slack != nil {
-		if math.IsInf(float64(c.want.Slack[lane]), 1) {
+		if slack := float64(c.want.Slack[lane]); !math.IsInf(slack, 1) {
+			limit += slack
+		} else if c.Widen == 1 {
 			return // nothing is expected of this lane
 		}
-		limit += float64(c.want.Slack[lane])
 	}
 	c.result.Differs = true
 	if distance > c.result.MaxAbs {

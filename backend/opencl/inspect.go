@@ -1,0 +1,75 @@
+package opencl
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/cl"
+	"github.com/twinbench/twinbench/internal/csource"
+	"github.com/twinbench/twinbench/internal/dl"
+)
+
+func (p *program) Report() backend.Report {
+	d := p.device
+	report := backend.Report{Compiler: d.info.Compiler, Options: p.options, Log: p.log}
+	if d.info.Arch == 0 {
+		return report // others' binaries are not text, and asking PoCL for one compiles the program again
+	}
+	binary := [][]byte{make([]byte, cl.Number(d.GetProgramInfo, p.handle, cl.CL_PROGRAM_BINARY_SIZES))}
+	if d.GetProgramInfo.Status(p.handle, cl.CL_PROGRAM_BINARIES, 8, binary, nil) == cl.CL_SUCCESS && bytes.Contains(binary[0], []byte(".version")) {
+		report.Assembly = dl.Text(binary[0])
+	}
+	return report
+}
+
+func (k *kernel) readSignature() {
+	query := k.device.GetKernelArgInfo
+	for i := range k.params {
+		space := cl.Number(query, k.handle, i, cl.CL_KERNEL_ARG_ADDRESS_QUALIFIER)
+		if space == 0 {
+			continue // the driver kept no information
+		}
+		p := backend.Param{
+			Name: cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_NAME), Type: csource.ParseParam(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_TYPE_NAME), false).Type,
+			Pointer: space != cl.CL_KERNEL_ARG_ADDRESS_PRIVATE, Local: space == cl.CL_KERNEL_ARG_ADDRESS_LOCAL,
+		}
+		if !p.Pointer {
+			p.Bytes = k.acceptedSize(i)
+		}
+		k.params[i] = p
+	}
+}
+
+// acceptedSize finds a value's size, which OpenCL does not tell, by offering each. It is 0 if the driver takes any.
+func (k *kernel) acceptedSize(arg int) int64 {
+	zeros := make([]byte, 1024)
+	accepts := func(size int64) bool {
+		return k.device.SetKernelArg.Status(k.handle, arg, size, zeros) == cl.CL_SUCCESS
+	}
+	for size := int64(1); size < int64(len(zeros)); size++ {
+		if accepts(size) && accepts(size+1) {
+			return 0
+		} else if accepts(size) {
+			return size
+		}
+	}
+	return 0
+}
+
+// usage matches what NVIDIA's compiler logs of a kernel under -cl-nv-verbose.
+var usage = regexp.MustCompile(`(?s)(\d+) bytes stack frame.*?Used (\d+) registers`)
+
+func (k *kernel) Resources(_, localBytes int64) backend.Resources {
+	d := k.device
+	r := backend.Resources{Symbol: k.name, Registers: -1, Occupancy: -1, LocalBytes: k.staticLocal + localBytes,
+		PrivateBytes: cl.Number(d.GetKernelWorkGroupInfo, k.handle, d.handle, cl.CL_KERNEL_PRIVATE_MEM_SIZE)}
+	_, log, _ := strings.Cut(k.program.log, "Function properties for "+k.name+"\n")
+	if m := usage.FindStringSubmatch(log); m != nil {
+		r.PrivateBytes, _ = strconv.ParseInt(m[1], 10, 64)
+		r.Registers, _ = strconv.ParseInt(m[2], 10, 64)
+	}
+	return r
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twinbench/twinbench/internal/files"
+	"github.com/twinbench/twinbench/workload/manifest"
+)
+
+func initCommand() *cobra.Command {
+	var out, kernel string
+	var force bool
+	cmd := &cobra.Command{
+		Use:     "init KERNEL.cu KERNEL.cl",
+		Short:   "Write a manifest from kernels' signatures; either file alone works",
+		Example: "  twinbench init blur.cu blur.cl --out blur.yaml\n  twinbench run blur.yaml",
+		Args:    cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			text, err := manifest.Draft(args, kernel, filepath.Dir(out))
+			if err != nil {
+				return err
+			}
+			if out == "" {
+				_, err := io.WriteString(cmd.OutOrStdout(), text)
+				return err
+			}
+			if _, err := os.Lstat(out); err == nil && !force {
+				return fmt.Errorf("%s already exists: add --force to replace it", out)
+			}
+			if err := files.WriteText(out, text); err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.ErrOrStderr(), "wrote %s; check its guesses, then give it to `twinbench run`\n", out)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "the manifest's `file` (default stdout)")
+	cmd.Flags().StringVar(&kernel, "kernel", "", "the kernel's `name`, where a file has several")
+	cmd.Flags().BoolVar(&force, "force", false, "replace --out if it exists")
+	return cmd
+}
