@@ -27,6 +27,14 @@ type Trial struct {
 type Outcome struct {
 	Row      results.Row
 	Mistakes []Mistake // the evidence behind the row's findings
+	Causes   []string  // those that the evidence supports
+	Warning  string    // the compiler's first
+
+	// Against is the earlier case that its outputs differ from, where there is no reference.
+	Against *workload.Case
+
+	// Addresses is where each buffer starts, under [Settings.Checker].
+	Addresses map[string]uint64
 }
 
 // Run measures a sweep in this process, on the devices that choice selects,
@@ -51,22 +59,4 @@ func Run(ctx context.Context, sweep Sweep, choice Choice, settings Settings) (ro
 		}
 	}
 	return rows, nil
-}
-
-// MeasureAll measures each case of a plan, and hands its rows to done as soon as it ends.
-func (s *Session) MeasureAll(ctx context.Context, settings Settings, plan [][]Trial, done func([]results.Row) error) error {
-	for _, trials := range plan {
-		outcomes, err := s.Measure(ctx, settings, trials...)
-		if err != nil {
-			return err
-		}
-		rows := make([]results.Row, len(outcomes))
-		for i, outcome := range outcomes {
-			rows[i] = outcome.Row
-		}
-		if err := done(rows); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -1,9 +1,10 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
@@ -11,13 +12,13 @@ import (
 	"github.com/twinbench/twinbench/results"
 )
 
-// CompileBatch is the most trials that [Session.CompileAhead] takes at once.
-const CompileBatch = 64
-
 const (
+	compileBatch = 64 // the cases that are compiled ahead at once
 	compileLimit = 10 * time.Minute
-	keptPrograms = 4 * CompileBatch // on each device; more than any trials measured together have
+	keptPrograms = 4 * compileBatch // on each device; more than any trials measured together have
 )
+
+var firstWarning = regexp.MustCompile(`(?m)^.*\bwarning\b.*$`)
 
 // compiled is a program, or the reason that there is none.
 type compiled struct {
@@ -124,7 +125,8 @@ func (r *run) use(c *compiled) error {
 	if c.build(); c.err != nil {
 		return c.err
 	}
-	if strings.Contains(c.report.Log, "warning") {
+	if warning := firstWarning.FindString(c.report.Log); warning != "" {
+		r.Warning = cmp.Or(r.Warning, warning)
 		r.engine.notify(fmt.Sprintf("%s compiles with warnings on %s:\n%s", r.workload.Name, r.Device.ID, c.report.Log))
 	}
 	row := r.row()

@@ -115,8 +115,8 @@ func (r *run) diagnose(failed conditions) error {
 			m.Cause = "the result depends on what an output or scratch buffer held before the launch"
 		case failed == secondConditions && !byPoison[i]:
 			m.Finding, m.Cause = results.Unstable, "the first launch gave another result"
-		case o.ref.from != "" && !r.referenced:
-			m.Cause = differsFrom(o.ref.from)
+		case o.ref.from != nil && !r.referenced:
+			m.Cause, r.Against = differsFrom(o.ref.from.name()), &o.ref.from.Case
 		}
 		r.Fail(m)
 	}

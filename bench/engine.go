@@ -45,13 +45,15 @@ type run struct {
 	role       string // what it is to the trial, if it is not the trial itself
 	referenced bool   // the workload's reference variant gives its right answer
 
-	buffers  []*held
-	outputs  []*output
-	commands []backend.Command
-	staging  *staging
-	launched time.Duration // the length of the last verified launch
-	timing   results.Timing
-	pace     pace
+	buffers    []*held
+	outputs    []*output
+	commands   []backend.Command
+	staging    *staging
+	conditions conditions    // of the last verified launch
+	launched   time.Duration // the length of the last verified launch
+	timing     results.Timing
+	pace       pace
+	seen       sightings
 }
 
 // row returns the row being filled in.
@@ -205,17 +207,23 @@ func (e *engine) measureSingly(runs []*run) error {
 }
 
 func (e *engine) timeAndConfirm(runs []*run) error {
+	if e.settings.Checker {
+		return nil // which has seen all that it can in one launch
+	}
 	if !e.settings.Untimed {
 		if err := e.sample(runs); err != nil {
 			return err
 		}
 	}
-	if err := each(runs, (*run).confirm); err != nil {
-		return err
+	for range 1 + e.settings.Rechecks {
+		if err := each(runs, (*run).confirm); err != nil {
+			return err
+		}
 	}
 	for _, r := range runs {
 		if r.live() && len(r.timing.Samples) > 0 {
 			r.reportTiming()
+			r.reportSightings()
 		}
 	}
 	return nil
@@ -236,6 +244,7 @@ func (r *run) prepare() (err error) {
 	if r.Case.Math == backend.Strict && !r.Device.StrictMath {
 		r.row().Note("this device cannot round division and square root correctly")
 	}
+	r.warnOfWatchdog()
 	return r.compile()
 }
 

@@ -42,8 +42,12 @@ func (m Mistake) String() string {
 		results.OutOfBoundsRead:  "computed from memory outside a buffer",
 		results.InputModified:    "modified, though it is an input",
 		results.Unstable:         "different from one run to the next",
+		results.Race:             "raced for",
 	}[m.Finding]
-	if m.First < 0 {
+	switch read := m.Finding == results.OutOfBoundsRead; {
+	case read && (m.First < 0 || m.First >= m.Length):
+		what = "read outside it"
+	case m.First < 0:
 		what = "written before its start"
 	}
 	text := fmt.Sprintf("%s[%d]: %s %s, first at index %d", m.Buffer, m.Length, units.Count(m.Count, "element"), what, m.First)

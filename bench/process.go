@@ -33,7 +33,8 @@ type process struct {
 	encoder  *gob.Encoder
 	events   chan event    // closed when the worker stops sending
 	ended    chan struct{} // closed when it is gone and its output is read
-	crash    string        // the first line of a crash report, valid once ended
+	wrapped  bool
+	crash    string // the first line of a crash report, valid once ended
 }
 
 func (w *Worker) start() (runner, error) {
@@ -49,7 +50,7 @@ func (w *Worker) start() (runner, error) {
 	}
 	command := append(append([]string{}, w.Wrapper...), self)
 	p := &process{cmd: exec.Command(command[0], command[1:]...), requests: requests, encoder: gob.NewEncoder(requests),
-		events: make(chan event, 64), ended: make(chan struct{})}
+		events: make(chan event, 64), ended: make(chan struct{}), wrapped: len(w.Wrapper) > 0}
 	p.cmd.Stdout, p.cmd.Stderr = outputOut, outputOut
 	p.cmd.Env = append(append(os.Environ(), w.Env...), workerEnv+"="+attach(p.cmd, requestsIn, eventsOut))
 	started := make(chan error)
@@ -115,6 +116,7 @@ func (p *process) ask(ctx context.Context, r request, notify func(string)) (repl
 	for {
 		select {
 		case <-ctx.Done():
+			p.wrapped = false // there is no time for its report
 			p.stop()
 			return reply{}, ctx.Err()
 		case <-deadline:
@@ -157,6 +159,9 @@ func (p *process) await(limit time.Duration) {
 // stop kills the worker, which holds nothing that needs saving.
 func (p *process) stop() {
 	_ = p.requests.Close() // fails only when stop is called again
+	if p.wrapped {
+		p.await(10 * time.Second) // a wrapper reports when the worker has left by itself
+	}
 	select {
 	case <-p.ended:
 	default:

@@ -17,6 +17,7 @@ var ErrChanged = errors.New("cannot resume")
 // already, and adds the rest as they finish. It is safe for concurrent use.
 type Record struct {
 	store   *results.Store
+	unsaved []results.Row
 	mu      sync.Mutex
 	resumed map[results.Identity]results.Row
 	added   map[addition]bool
@@ -28,10 +29,10 @@ type addition struct {
 	device string
 }
 
-// NewRecord returns the record that a store holds.
+// NewRecord returns the record that a store holds. With a nil store, rows are only kept in memory.
 func NewRecord(store *results.Store) *Record {
 	r := &Record{store: store, resumed: map[results.Identity]results.Row{}, added: map[addition]bool{}}
-	for _, row := range store.Rows() {
+	for _, row := range r.Rows() {
 		r.resumed[row.Identity()] = row
 	}
 	return r
@@ -69,7 +70,7 @@ func (r *Record) Missing(settings Settings, plan [][]Trial) ([][]Trial, error) {
 			now.Cache = cmp.Or(string(settings.Cache), old.Cache) // whose default depends on the device
 		}
 		for _, c := range [][3]string{{"--math", old.Math, now.Math}, {"--cache", old.Cache, now.Cache},
-			{"--seed", old.Seed, now.Seed}, {"sampling", old.Settings, now.Settings}} {
+			{"--seed", old.Seed, now.Seed}, {"sampling", old.Settings, now.Settings}, {"--shard", cmp.Or(old.Shard, now.Shard), cmp.Or(now.Shard, old.Shard)}} {
 			if len(plan) > 0 && c[1] != c[2] {
 				return nil, fmt.Errorf("%w %s: %s was %s and is now %s", ErrChanged, r.store.Path(), c[0], c[1], c[2])
 			}
@@ -93,5 +94,17 @@ func (r *Record) Add(rows ...results.Row) error {
 			fresh, r.added[key] = append(fresh, row), true
 		}
 	}
+	if r.store == nil {
+		r.unsaved = append(r.unsaved, fresh...)
+		return nil
+	}
 	return r.store.Append(fresh...)
+}
+
+// Rows returns the rows that were resumed and those added since. It must not overlap a call of Add.
+func (r *Record) Rows() []results.Row {
+	if r.store == nil {
+		return r.unsaved
+	}
+	return r.store.Rows()
 }

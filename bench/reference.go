@@ -25,7 +25,7 @@ type reference struct {
 	slack    []float32
 	took     time.Duration
 	typical  float64 // 0 until it is asked for
-	from     string  // the case whose output this is, if it is one
+	from     *order  // the case whose output this is, if it is one
 }
 
 // get fills a piece with expected values, or points it at the kept ones.

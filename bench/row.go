@@ -31,7 +31,7 @@ func Rows(settings Settings, trials ...Trial) []results.Row {
 			Workload: t.Workload.Name, Variant: c.Variant, Size: c.Size.String(), Params: c.Params.String(), Local: c.Local.String(),
 			Backend: string(d.API), Device: d.ID, DeviceName: d.Name, DeviceUUID: d.UUID,
 			Problem: t.problem(), Math: string(c.Math), Cache: string(settings.Cache), Seed: strconv.FormatUint(c.Seed, 10),
-			Driver: d.Driver, Compiler: d.Compiler, Settings: settings.stopping(), Host: hostname(), Version: version.String(),
+			Driver: d.Driver, Compiler: d.Compiler, Settings: settings.stopping(), Shard: settings.Shard.String(), Host: hostname(), Version: version.String(),
 		}
 		row.SettingsHash = digest(row.Math, row.Cache, row.Seed, row.Settings)
 		if t.Workload.Fingerprint != nil {

@@ -107,6 +107,7 @@ func (e *engine) sample(runs []*run) error {
 			times, _, err := r.take(count, rule.warmUp)
 			if err == nil {
 				r.timing.AddRound(times)
+				r.look()
 			}
 			return err
 		}); err != nil {

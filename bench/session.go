@@ -129,6 +129,9 @@ func (s *Session) Select(ctx context.Context, choice Choice) ([][]backend.Info, 
 // with the first that runs. It returns one outcome for each. A failed kernel is
 // an outcome; an error is a mistake in the description, or an interruption.
 func (s *Session) Measure(ctx context.Context, settings Settings, trials ...Trial) ([]Outcome, error) {
+	if len(trials) == 0 {
+		return nil, nil
+	}
 	settings = settings.withDefaults(devicesOf(trials))
 	outcomes := make([]Outcome, len(trials))
 	var pending []int
@@ -158,7 +161,9 @@ func (s *Session) Measure(ctx context.Context, settings Settings, trials ...Tria
 		k := slices.IndexFunc(answer.Outcomes, func(o Outcome) bool { return o.Row.Status != "" })
 		suspect, outcome := pending[k], answer.Outcomes[k]
 		// An earlier case, or the other device, may have done the damage. The suspect is blamed only if it fails alone.
-		if outcome.Row.Status == results.Fault && !alone && s.Worker != nil {
+		// On a CPU device, damage can also make the process hang.
+		crashed := outcome.Row.Status == results.Fault || outcome.Row.Status == results.Timeout && trials[suspect].Device.Kind == backend.CPU
+		if crashed && !alone && s.Worker != nil && !settings.Checker {
 			if cleared[suspect] {
 				return s.measureApart(ctx, settings, trials)
 			}
@@ -177,21 +182,25 @@ func (s *Session) Measure(ctx context.Context, settings Settings, trials ...Tria
 	for i := range outcomes {
 		outcomes[i].Row.Time = time.Now()
 	}
+	addCauses(trials, outcomes)
 	return outcomes, nil
 }
 
-// CompileAhead compiles the kernels of up to [CompileBatch] trials on all cores, so
-// that measuring them need not. It returns when it is done, so it disturbs no timing.
-// What goes wrong is left for [Session.Measure] to meet and report.
-func (s *Session) CompileAhead(ctx context.Context, settings Settings, trials ...Trial) {
-	r := request{Settings: settings.withDefaults(devicesOf(trials)), CompileOnly: true}
-	for i, row := range Rows(settings, trials[:min(len(trials), CompileBatch)]...) {
+// CompileAhead is for calling before each case of a plan, with its index. Before
+// some it compiles the kernels of those to come on all cores, if [Settings.KernelCache]
+// is set or nothing is timed; else compile_ms would include waiting for a core.
+// It returns when that is done, so it disturbs no timing, and leaves errors for [Session.Measure] to meet.
+func (s *Session) CompileAhead(ctx context.Context, settings Settings, plan [][]Trial, next int) {
+	if next%compileBatch != 0 || next+1 >= len(plan) || settings.KernelCache == "" && !settings.Untimed {
+		return
+	}
+	r := request{Settings: settings, CompileOnly: true}
+	trials := slices.Concat(plan[next:min(next+compileBatch, len(plan))]...)
+	for i, row := range Rows(settings, trials...) {
 		r.Trials = append(r.Trials, trials[i].order(row))
 	}
-	if len(trials) > 1 {
-		if _, err := s.ask(ctx, r); err != nil {
-			s.Close()
-		}
+	if _, err := s.ask(ctx, r); err != nil {
+		s.Close()
 	}
 }
 

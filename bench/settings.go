@@ -39,7 +39,14 @@ type Settings struct {
 	// KernelCache is a folder in which to keep compiled CUDA kernels. OpenCL drivers keep their own.
 	KernelCache string
 
-	// Checker prepares for a memory checker: buffers have no guards to hide an overrun, and kernels keep their line numbers.
+	// Rechecks is how many more verified launches to make, to catch a result that changes.
+	Rechecks int
+
+	// Shard is noted in each row.
+	Shard Shard
+
+	// Checker launches each case once for a memory checker, and judges no value.
+	// Buffers have no guards to hide an overrun, and kernels keep their line numbers.
 	Checker bool
 }
 

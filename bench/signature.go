@@ -75,7 +75,7 @@ func (r *run) fits(arg workload.Arg, p backend.Param) (what string, ok bool) {
 	}
 	what = fmt.Sprintf("a scalar %s of %d bytes", arg.Type.Name, len(arg.Value))
 	size := p.Bytes
-	if size == 0 && known {
+	if known && r.Device.API == backend.OpenCL { // whose drivers accept more sizes than the right one
 		size = declared.Stride
 	}
 	switch kind := arg.Type.Uniform(); {

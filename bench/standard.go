@@ -44,7 +44,7 @@ func (r *run) referenceOrder(devices []backend.Info) (order, error) {
 func (r *run) findStandards(devices []backend.Info) error {
 	e := r.engine
 	for _, b := range r.job.Buffers {
-		if !b.Output() || b.Expect != nil || b.Unordered {
+		if !b.Output() || b.Expect != nil || b.Unordered || e.settings.Checker {
 			continue
 		}
 		standard, found := e.anchors[r.key(b)]
@@ -100,7 +100,7 @@ func (r *run) borrow(o order, role string) error {
 		if err != nil {
 			return err
 		}
-		e.references[r.key(b)] = &reference{typ: b.Type, data: data, from: o.name()}
+		e.references[r.key(b)] = &reference{typ: b.Type, data: data, from: &o}
 	}
 	return nil
 }
@@ -118,8 +118,8 @@ func (e *engine) anchor(runs []*run) {
 	for _, r := range runs {
 		for _, o := range r.outputs {
 			if key := r.key(o.Buffer); r.live() && o.own && e.references[key] == nil && len(e.anchors) < keptAnchors {
-				e.references[key], e.anchors[key] = o.ref, order{Origin: r.Origin, Case: r.Case, Device: r.Device}
-				o.ref.from = r.name()
+				o.ref.from = &order{Origin: r.Origin, Case: r.Case, Device: r.Device}
+				e.references[key], e.anchors[key] = o.ref, *o.ref.from
 			}
 		}
 	}

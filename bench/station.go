@@ -7,6 +7,7 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/harness"
+	"github.com/twinbench/twinbench/internal/nvml"
 )
 
 // station is an open device and what the engine keeps on it.
@@ -14,10 +15,12 @@ type station struct {
 	backend.Device
 	info     backend.Info
 	harness  *harness.Harness
-	programs []*compiled      // least recently used first
-	buffers  map[string]*held // by key
-	flush    backend.Buffer   // written to empty the cache; nil until needed
-	clock    *clock           // nil until a case is timed
+	programs []*compiled        // least recently used first
+	buffers  map[string]*held   // by key
+	flush    backend.Buffer     // written to empty the cache; nil until needed
+	card     *nvml.Card         // nil for another vendor's
+	paces    map[string]float64 // by workload and variant
+	clock    *clock             // nil until a case is timed
 }
 
 func (e *engine) station(info backend.Info) (*station, error) {
@@ -33,7 +36,10 @@ func (e *engine) station(info backend.Info) (*station, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %s", info.ID, err.Error())
 	}
-	s := &station{Device: device, info: info, buffers: map[string]*held{}}
+	s := &station{Device: device, info: info, buffers: map[string]*held{}, paces: map[string]float64{}}
+	if info.Arch > 0 {
+		s.card = nvml.Open(info.UUID, info.PCI)
+	}
 	if s.harness, err = harness.New(device); err != nil {
 		return nil, fmt.Errorf("%s cannot run twinbench's own kernels: %s", info.ID, err.Error())
 	}

@@ -56,7 +56,8 @@ func (r *run) launch(c conditions) error {
 	if err := r.engine.ctx.Err(); err != nil {
 		return err
 	}
-	r.doing("preparing the buffers", 0)
+	r.doing("preparing the buffers", r.patience())
+	r.conditions = c
 	var setup []backend.Command
 	for i, h := range r.buffers {
 		if err := h.setGuards(guardPattern(i, c.secondGuards, h.guard)); err != nil {
@@ -81,10 +82,11 @@ func (r *run) launch(c conditions) error {
 	if err != nil {
 		return err
 	}
-	r.doing("checking the result", 0)
+	r.doing("checking the result", r.patience())
 	if r.launched = times[0]; r.launched > r.engine.settings.Timeout {
 		r.end(results.Timeout, fmt.Sprintf("the launch took %s, over the timeout of %s", r.launched.Round(time.Microsecond), r.engine.settings.Timeout))
 	}
+	r.notePace()
 	for _, o := range r.outputs {
 		if o.TotalOf != "" {
 			if err := storeTotal(o.held, r.buffer(o.TotalOf), c.poison); err != nil {
@@ -96,6 +98,15 @@ func (r *run) launch(c conditions) error {
 		}
 	}
 	return nil
+}
+
+// patience is far longer than handling the run's buffers can take, unless a kernel has damaged the process.
+func (r *run) patience() time.Duration {
+	limit := max(r.engine.settings.Timeout, DefaultTimeout)
+	for _, b := range r.job.Buffers {
+		limit += time.Duration(b.Bytes()>>22) * time.Second
+	}
+	return limit
 }
 
 // launching announces launches, with the time after which the worker is to be killed.
@@ -111,7 +122,9 @@ func (r *run) launching(count int) {
 
 // verify is the check before timing.
 func (r *run) verify() (err error) {
-	r.outputs = nil
+	if r.outputs = nil; r.engine.settings.Checker {
+		return r.expose()
+	}
 	for _, h := range r.buffers {
 		if h.Output() {
 			o := &output{held: h}
@@ -124,10 +137,21 @@ func (r *run) verify() (err error) {
 	return r.verifyUnder(firstConditions)
 }
 
+// expose launches the job once for a memory checker to watch, and notes where its buffers are.
+func (r *run) expose() (err error) {
+	r.Addresses = map[string]uint64{}
+	for _, h := range r.buffers {
+		if r.Addresses[h.Name], err = r.station.harness.Address(h.view); err != nil {
+			return err
+		}
+	}
+	return r.launch(firstConditions)
+}
+
 // confirm is the check after timing.
 func (r *run) confirm() error {
-	// The guards still hold the first pattern, and would show an overrun that only some timed launches made.
-	if err := r.checkSurroundings(firstConditions); err != nil || !r.live() {
+	// The guards still hold their last pattern, and would show an overrun that only some timed launches made.
+	if err := r.checkSurroundings(r.conditions); err != nil || !r.live() {
 		return err
 	}
 	return r.verifyUnder(secondConditions)

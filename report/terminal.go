@@ -31,7 +31,7 @@ func WriteSummary(w io.Writer, rows []results.Row) error {
 		}
 		out.WriteString(g.table(g.lines[hidden:], false).String() + "\n")
 	}
-	out.WriteString(tally(rows))
+	out.WriteString(Tally(rows, nil))
 	_, err := io.WriteString(w, out.String())
 	return err
 }
@@ -49,7 +49,7 @@ func WriteSuite(w io.Writer, rows []results.Row) error {
 			}
 		}
 	}
-	out.WriteString(tally(rows))
+	out.WriteString(Tally(rows, nil))
 	_, err := io.WriteString(w, out.String())
 	return err
 }
@@ -134,9 +134,10 @@ func count(rows []results.Row) string {
 	return units.Count(len(rows), "row") + ": " + strings.Join(parts, ", ")
 }
 
-func tally(rows []results.Row) string {
+// Tally says what failed or was skipped, of the rows that show picks if it is not nil, and counts all the rows by status.
+func Tally(rows []results.Row, show func(*results.Row) bool) string {
 	var out strings.Builder
-	all := problems(rows)
+	all := slices.DeleteFunc(problems(rows), func(same []*results.Row) bool { return show != nil && !show(same[0]) })
 	for _, rows := range all[:min(len(all), screenProblems)] {
 		fmt.Fprintln(&out, table.Plain(describeProblem(rows)))
 	}

@@ -30,7 +30,7 @@ func (r *Row) columns() []column {
 		{"floor_us", &r.FloorUS}, {"resolution_us", &r.ResolutionUS}, {"round_medians_us", &r.RoundMediansUS},
 		{"gb_per_s", &r.GBPerS}, {"gflop_per_s", &r.GFLOPPerS},
 		{"compile_ms", &r.CompileMS}, {"upload_us", &r.UploadUS}, {"download_us", &r.DownloadUS},
-		{"host_us", &r.HostUS}, {"reference_ms", &r.ReferenceMS},
+		{"host_us", &r.HostUS}, {"reference_ms", &r.ReferenceMS}, {"clock_mhz", &r.ClockMHz},
 		{"problem", &r.Problem}, {"math", &r.Math}, {"cache", &r.Cache}, {"seed", &r.Seed},
 		{"driver", &r.Driver}, {"compiler", &r.Compiler}, {"source_hash", &r.SourceHash},
 		{"settings", &r.Settings}, {"settings_hash", &r.SettingsHash}, {"shard", &r.Shard}, {"host", &r.Host},

@@ -87,7 +87,7 @@ type Row struct {
 	RoundMediansUS                          []float64
 	GBPerS, GFLOPPerS                       Figure
 	CompileMS, UploadUS, DownloadUS, HostUS Figure
-	ReferenceMS                             Figure
+	ReferenceMS, ClockMHz                   Figure
 
 	Problem                string // those of Params that change what is computed
 	Math, Cache, Seed      string

@@ -94,7 +94,7 @@ func (t toolchain) withNVRTC(source backend.Source, in nvrtc.Input) (b build, er
 var (
 	textureReference = regexp.MustCompile(`\btexture\s*<`)
 	hostError        = regexp.MustCompile(`host functions are not allowed|host variables are not allowed|(cannot|could not) open source file`)
-	missingName      = regexp.MustCompile(`(?m)^__nv_name_map\(\d+\): error`)
+	missingName      = regexp.MustCompile(`^__nv_name_map\(\d+\): error`)
 	missingHeader    = regexp.MustCompile(`(?m)^(.*)\((\d+)\): catastrophic error: (?:cannot|could not) open source file "(.*?)"`)
 )
 
@@ -117,7 +117,7 @@ func (t toolchain) afterNVRTC(source backend.Source, in nvrtc.Input, log string)
 		}
 	}
 	switch nvcc := findNVCC(); {
-	case missingName.MatchString(log) && !strings.Contains(log, source.Name+"("):
+	case missingName.MatchString((&backend.BuildError{Log: log}).Error()):
 		return refuse("%s: error: it does not define %s; its kernels are: %s", source.Name,
 			strings.Join(slices.Concat(source.Kernels, source.Symbols), " and "), strings.Join(kernels, ", "))
 	case !hostError.MatchString(log):

@@ -14,7 +14,7 @@ var standIns = func() map[string]string {
 		"stdint.h inttypes.h": `
 typedef signed char int8_t; typedef short int16_t; typedef int int32_t;
 typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t;
-typedef ptrdiff_t int64_t, intptr_t; typedef size_t uint64_t, uintptr_t;` + macros(
+typedef long long int64_t, intptr_t; typedef unsigned long long uint64_t, uintptr_t; // as the toolkit has them under NVRTC` + macros(
 			"INT8_MAX 127", "INT8_MIN (-128)", "UINT8_MAX 255", "INT16_MAX 32767", "INT16_MIN (-32768)", "UINT16_MAX 65535",
 			"INT32_MAX 2147483647", "INT32_MIN (-INT32_MAX-1)", "UINT32_MAX 4294967295U",
 			"INT64_MAX 9223372036854775807LL", "INT64_MIN (-INT64_MAX-1)", "UINT64_MAX (~0ULL)", "SIZE_MAX (~0ULL)"),

@@ -33,7 +33,8 @@ func (k *kernel) readSignature() {
 			continue // the driver kept no information
 		}
 		p := backend.Param{
-			Name: cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_NAME), Type: csource.ParseParam(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_TYPE_NAME), false).Type,
+			Name:    strings.TrimPrefix(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_NAME), "_cl_"),
+			Type:    csource.ParseParam(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_TYPE_NAME), false).Type,
 			Pointer: space != cl.CL_KERNEL_ARG_ADDRESS_PRIVATE, Local: space == cl.CL_KERNEL_ARG_ADDRESS_LOCAL,
 		}
 		if !p.Pointer {

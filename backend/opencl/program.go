@@ -75,10 +75,13 @@ func (p *program) build(source backend.Source) error {
 			continue
 		}
 		present := strings.Split(cl.Text(d.GetProgramInfo, p.handle, cl.CL_PROGRAM_KERNEL_NAMES), ";")
-		if !slices.Contains(present, name) {
+		symbol := name
+		if slices.Contains(present, "_cl_"+name) {
+			symbol = "_cl_" + name // PoCL renames a kernel that has a built-in function's name
+		} else if !slices.Contains(present, name) {
 			return &backend.BuildError{Log: fmt.Sprintf("%s: error: there is no kernel %q, only: %s", source.Name, name, strings.Join(present, ", "))}
 		}
-		handle, err := create(d.CreateKernel, p.handle, name)
+		handle, err := create(d.CreateKernel, p.handle, symbol)
 		if err != nil {
 			return err
 		}

@@ -17,15 +17,17 @@ import (
 	"github.com/twinbench/twinbench/workload"
 )
 
+const defaultSeed = 1
+
 // caseFlags choose cases and devices, and say how to run them.
 type caseFlags struct {
-	sizes, locals, params []string
-	variants, backends    []string
-	devices               []string
-	math, cache           string
-	precision, memory     string
-	seed                  uint64
-	settings              bench.Settings
+	sizes, locals, params    []string
+	variants, backends       []string
+	devices                  []string
+	math, cache              string
+	precision, memory, shard string
+	seed                     uint64
+	settings                 bench.Settings
 }
 
 // add defines the flags of every command that runs kernels.
@@ -40,7 +42,7 @@ func (f *caseFlags) add(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.devices, "device", nil, "`devices`: ids, gpu, cpu, all, or part of a name (default the fastest GPU, else a CPU)")
 	flags.StringVar(&f.math, "math", string(backend.Strict), "arithmetic `mode`: strict, fast, or native (each compiler's defaults)")
 	flags.DurationVar(&f.settings.Timeout, "timeout", bench.DefaultTimeout, "the longest that one launch may take")
-	flags.Uint64Var(&f.seed, "seed", 1, "inputs depend only on this `number` and the size")
+	flags.Uint64Var(&f.seed, "seed", defaultSeed, "inputs depend only on this `number` and the size")
 	flags.StringVar(&f.memory, "memory", "", "the most `bytes` to use on a card, such as 4G (default nearly all)")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "block" {
@@ -60,15 +62,10 @@ func (f *caseFlags) addTiming(cmd *cobra.Command) {
 	flags.IntVar(&f.settings.Samples, "samples", 0, "take exactly `N` samples instead")
 }
 
-func (f *caseFlags) addSave(cmd *cobra.Command) {
+// addSweep defines the flags of the commands that sweep many cases.
+func (f *caseFlags) addSweep(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.shard, "shard", "", "run share `I/N` of the cases, I from 0, or auto in a Slurm job array; {shard} in --out becomes I")
 	cmd.Flags().StringVar(&f.settings.Save, "save", "", "write each case's buffers as .npy files to this `folder`")
-}
-
-// request is what the flags and arguments ask for, checked as far as it can be without a device.
-type request struct {
-	sweeps   []bench.Sweep
-	choice   bench.Choice
-	settings bench.Settings
 }
 
 func (f *caseFlags) parse(cmd *cobra.Command, names []string) (r request, err error) {
@@ -164,6 +161,9 @@ func (f *caseFlags) parseSettings(flags *pflag.FlagSet) (s bench.Settings, err e
 			return s, fmt.Errorf("--memory %q is not one number of bytes", f.memory)
 		}
 		s.Memory = sizes[0][0]
+	}
+	if s.Shard, err = parseShard(f.shard); err != nil {
+		return s, err
 	}
 	if s.Save != "" {
 		if err := os.MkdirAll(s.Save, 0o777); err != nil {

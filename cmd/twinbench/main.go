@@ -67,6 +67,16 @@ usage or input or when nothing could run, 130 after an interrupt.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(devicesCommand(), listCommand(), runCommand(), initCommand())
+	root.AddCommand(devicesCommand(), listCommand(), runCommand(), checkCommand(), initCommand())
 	return root
+}
+
+// needsArguments refuses a command line without any, and says what is missing.
+func needsArguments(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("%s needs %s; see `twinbench %s --help`", cmd.Name(), what, cmd.Name())
+		}
+		return nil
+	}
 }

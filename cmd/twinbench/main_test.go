@@ -23,6 +23,15 @@ var havePoCL = sync.OnceValue(func() bool {
 	return bytes.Contains(out, []byte("Portable Computing Language"))
 })
 
+func needPoCL(t *testing.T) {
+	if !havePoCL() {
+		testenv.Missing(t, "PoCL")
+	}
+}
+
+// poclOnly makes twinbench see PoCL's two devices and nothing else, on any machine.
+var poclOnly = []string{"POCL_DEVICES=pthread basic", "OCL_ICD_VENDORS=pocl.icd", "CUDA_VISIBLE_DEVICES="}
+
 // status runs twinbench and checks its exit status: status 2 run nothing.
 func status(ts *testscript.TestScript, _ bool, args []string) {
 	got, err := 0, ts.Exec("twinbench", args[1:]...)
@@ -45,17 +54,14 @@ func refused(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestScripts(t *testing.T) {
-	if !havePoCL() {
-		testenv.Missing(t, "PoCL")
-	}
+	needPoCL(t)
 	root, _ := filepath.Abs("../..")
 	cache, _ := os.UserCacheDir()
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "refused": refused},
 		Setup: func(env *testscript.Env) error {
-			// The scripts see PoCL's two devices and nothing else, on any machine.
-			env.Vars = append(env.Vars, "POCL_DEVICES=pthread basic", "OCL_ICD_VENDORS=pocl.icd", "CUDA_VISIBLE_DEVICES=",
+			env.Vars = append(append(env.Vars, poclOnly...),
 				"POCL_CACHE_DIR="+filepath.Join(cache, "pocl", "kcache"), "ROOT="+root, "PYTHON="+testenv.Python(t))
 			return nil
 		},

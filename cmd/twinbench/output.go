@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/results"
 )
 
@@ -25,7 +28,24 @@ func (f *outputFlags) add(cmd *cobra.Command, usage string) {
 
 const outUsage = "results `file`: .csv, or .json with raw samples (default a new dated CSV)"
 
-// open opens the results file or, if none is named, a new dated one.
+// with runs work on the results file. If none is named it is a new dated one or, unless one is needed, none.
+func (f *outputFlags) with(shard bench.Shard, needed bool, work func(*bench.Record) error) error {
+	if f.path == "" && !needed && !f.resume {
+		return work(bench.NewRecord(nil))
+	}
+	f.path = strings.ReplaceAll(f.path, "{shard}", strconv.Itoa(shard.Index))
+	store, err := f.open()
+	if err != nil {
+		return err
+	}
+	f.path = store.Path()
+	err = work(bench.NewRecord(store))
+	if closing := store.Close(); closing != nil && (err == nil || errors.Is(err, errFailed)) {
+		return closing
+	}
+	return err
+}
+
 func (f *outputFlags) open() (*results.Store, error) {
 	mode := results.CreateNew
 	switch {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/internal/units"
 	"github.com/twinbench/twinbench/report"
@@ -33,7 +33,7 @@ one row for each case and device. With no argument, run the whole suite.`,
 	}
 	f.add(cmd)
 	f.addTiming(cmd)
-	f.addSave(cmd)
+	f.addSweep(cmd)
 	f.out.add(cmd, outUsage)
 	return cmd
 }
@@ -50,52 +50,40 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	store, err := f.out.open()
-	if err != nil {
-		return err
-	}
-	err = measure(cmd, r, suite, store)
-	err = errors.Join(err, store.Close())
-	if rows := store.Rows(); len(rows) > 0 && !errors.Is(err, bench.ErrChanged) {
-		err = errors.Join(err, summary(cmd.OutOrStdout(), rows))
-		fmt.Fprintf(cmd.OutOrStdout(), "results: %s\n", store.Path())
-	}
-	return cmp.Or(err, judge(store.Rows()))
+	return f.out.with(r.settings.Shard, true, func(record *bench.Record) error {
+		err := f.measure(cmd, r, suite, record)
+		if rows := record.Rows(); len(rows) > 0 && !errors.Is(err, bench.ErrChanged) {
+			err = errors.Join(err, summary(cmd.OutOrStdout(), rows))
+			fmt.Fprintf(cmd.OutOrStdout(), "results: %s\n", f.out.path)
+		}
+		return cmp.Or(err, judge(record.Rows()))
+	})
 }
 
-func measure(cmd *cobra.Command, r request, suite bool, store *results.Store) error {
+func (f *runFlags) measure(cmd *cobra.Command, r request, suite bool, record *bench.Record) error {
 	console := newConsole(cmd)
 	session := console.session()
 	defer session.Close()
-	groups, err := session.Select(cmd.Context(), r.choice)
+	plan, longest, err := r.plan(cmd.Context(), session, func(devices []backend.Info) ([][]bench.Trial, error) {
+		if suite {
+			return bench.Plan(devices, suiteSweeps(r.sweeps, devices)...)
+		}
+		return bench.Plan(devices, r.sweeps...)
+	})
 	if err != nil {
 		return err
 	}
-	var plan [][]bench.Trial
-	for _, devices := range groups {
-		sweeps := r.sweeps
-		if suite {
-			sweeps = suiteSweeps(sweeps, devices)
-		}
-		cases, err := bench.Plan(devices, sweeps...)
-		if err != nil {
-			return err
-		}
-		plan = slices.Concat(plan, cases)
-	}
-	if len(plan) == 0 {
-		return errNoCase
-	}
 	if suite && !cmd.Flags().Changed("budget") {
-		r.settings.Budget = suiteBudget(len(plan) / len(groups))
+		r.settings.Budget = suiteBudget(longest)
 	}
-	record := bench.NewRecord(store)
 	missing, err := record.Missing(r.settings, plan)
 	if err != nil {
 		return err
 	}
 	if done := len(plan) - len(missing); done > 0 {
-		console.say(fmt.Sprintf("%s has %d of the %s", store.Path(), done, units.Count(len(plan), "case")))
+		console.say(fmt.Sprintf("%s has %d of the %s", f.out.path, done, units.Count(len(plan), "case")))
+	} else if len(plan) == 0 {
+		console.say(fmt.Sprintf("shard %s has no case, since there are more shards than cases", r.settings.Shard))
 	}
 	console.start(len(missing))
 	defer console.finish()
@@ -104,5 +92,3 @@ func measure(cmd *cobra.Command, r request, suite bool, store *results.Store) er
 		return record.Add(rows...)
 	})
 }
-
-var errNoCase = errors.New("there is no case to run: the constraints leave none, or the chosen devices' API has no kernel")

@@ -14,6 +14,7 @@ import (
 	"github.com/twinbench/twinbench/internal/cl"
 	"github.com/twinbench/twinbench/internal/cu"
 	"github.com/twinbench/twinbench/internal/dl"
+	"github.com/twinbench/twinbench/internal/nvml"
 	"github.com/twinbench/twinbench/internal/nvrtc"
 	"github.com/twinbench/twinbench/internal/testenv"
 )
@@ -65,6 +66,7 @@ func TestBindingsMatchTheRealHeaders(t *testing.T) {
 	}{
 		{"cu", new(cu.API), []string{"cuda.h"}},
 		{"nvrtc", new(nvrtc.API), []string{"nvrtc.h"}},
+		{"nvml", new(nvml.API), []string{"nvml.h"}},
 		{"cl", new(cl.API), []string{"CL/cl.h", "CL/cl_ext.h"}},
 	} {
 		t.Run(binding.folder, func(t *testing.T) {
@@ -72,6 +74,11 @@ func TestBindingsMatchTheRealHeaders(t *testing.T) {
 			if binding.folder == "cl" {
 				for code, name := range cl.StatusNames {
 					ours[name] = strconv.Itoa(code)
+				}
+			}
+			for _, slowdown := range nvml.Slowdowns {
+				if binding.folder == "nvml" {
+					ours[slowdown.Name] = strconv.FormatUint(slowdown.Bit, 10)
 				}
 			}
 			for name, value := range ours {
@@ -83,7 +90,7 @@ func TestBindingsMatchTheRealHeaders(t *testing.T) {
 			for _, symbol := range dl.Symbols(binding.table) {
 				name := symbol.Name
 				// cuda.h declares cuMemAlloc and defines it as cuMemAlloc_v2.
-				if base, ok := strings.CutSuffix(name, "_v2"); ok && regexp.MustCompile(`#define\s+`+base+`\s+(\w+\()?`+name+`\b`).MatchString(text) {
+				if base, ok := strings.CutSuffix(name, "_v2"); ok && binding.folder == "cu" && regexp.MustCompile(`#define\s+`+base+`\s+(\w+\()?`+name+`\b`).MatchString(text) {
 					name = base
 				}
 				declared := regexp.MustCompile(`\b` + name + `\s*\(((?:[^()]|\([^()]*\))*)\)`).FindStringSubmatch(text)

@@ -28,7 +28,7 @@ func Sources(device backend.Info) [3]backend.Source {
 		return s
 	}
 	return [3]backend.Source{
-		source([]string{"empty", "gate", "fill", "hash"}),
+		source([]string{"empty", "gate", "fill", "hash", "address"}),
 		source([]string{"compare"}, "COMPARE"),
 		source([]string{"compare"}, "COMPARE", "FLOAT64"),
 	}
@@ -110,6 +110,12 @@ func (h *Harness) fold(program int, name string, args ...backend.Arg) ([]uint32,
 // Hash returns a hash of a buffer's bytes and their positions, the same on every device.
 func (h *Harness) Hash(b backend.Buffer) (uint64, error) {
 	words, err := h.fold(0, "hash", backend.Arg{Buffer: b}, backend.Scalar(b.Bytes()))
+	return uint64(words[1])<<32 | uint64(words[0]), err
+}
+
+// Address returns a buffer's address, as kernels see it.
+func (h *Harness) Address(b backend.Buffer) (uint64, error) {
+	words, err := h.fold(0, "address", backend.Arg{Buffer: b})
 	return uint64(words[1])<<32 | uint64(words[0]), err
 }
 

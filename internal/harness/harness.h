@@ -74,6 +74,10 @@ KERNEL fill(GLOBAL u8 *data, u64 bytes, u32 word) {
         for (u64 i = bytes / 16 * 16; i < bytes; i++) data[i] = (u8)word;
 }
 
+KERNEL address(GLOBAL const u8 *data, GLOBAL u64 *result) {
+    if (ITEM == 0) *result = (u64)data;
+}
+
 // scramble is one-to-one at each position, so a change to one word always changes the hash.
 DEVICE u64 scramble(u64 word, u64 position) {
     u64 z = word + (position + 1) * 0x9e3779b97f4a7c15ul;

@@ -18,6 +18,7 @@ import (
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/builtin"
+	"github.com/twinbench/twinbench/workload/manifest"
 )
 
 var needGPU = flag.Bool("gpu", false, "fail unless a GPU is reached through both APIs")
@@ -44,7 +45,7 @@ func find(name string) (*workload.Workload, error) {
 	} else if w := builtin.Find(name); w != nil {
 		return w, nil
 	}
-	return nil, fmt.Errorf("no workload %s", name)
+	return manifest.Load(name)
 }
 
 func newSession(t testing.TB) *bench.Session {

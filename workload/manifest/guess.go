@@ -81,7 +81,8 @@ func (g *guess) renameByPosition() {
 			i = slices.IndexFunc(left, func(q *csource.Param) bool { return q.Pointer == p.Pointer })
 		}
 		if i >= 0 && g.symbol(p.Name) == "" {
-			p.Name, left = left[i].Name, slices.Delete(left, i, i+1)
+			p.Name = left[i].Name
+			left = slices.Delete(left, i, i+1)
 		}
 	}
 }
@@ -226,7 +227,7 @@ func (p guessedParam) role() workload.Role {
 	count := func(pattern string) int { return len(regexp.MustCompile(pattern).FindAllString(p.of.Body, -1)) }
 	element := name + `\s*\[(?:[^\[\]]|\[[^\[\]]*\])*\]`
 	uses, indexed, stores := count(name+`\b`), count(element), count(element+`(\.\w+)*\s*=[^=]`)
-	changed := count(element+`(\.\w+)*\s*(\+\+|--|<<=|>>=|[-+*/%&|^]=)`) + count(`(&|\+\+|--)\s*`+regexp.QuoteMeta(p.Name)+`\s*\[`)
+	changed := count(element+`(\.\w+)*\s*(\+\+|--|<<=|>>=|[-+*/%&|^]=)`) + count(`(&\s*\w+\s*=|&|\+\+|--)\s*`+regexp.QuoteMeta(p.Name)+`\s*\[`)
 	switch {
 	case p.Const, uses == indexed && stores+changed == 0:
 		return workload.In

@@ -1,0 +1,74 @@
+package check
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/bench"
+)
+
+// Plan lists a sweep's cases and, unless it names its sizes, the same at awkward
+// ones: 1, a multiple of the local size and one either side of it, and primes.
+// It leaves out the awkward sizes that the workload cannot describe, and says so in a note.
+func Plan(devices []backend.Info, sweep bench.Sweep) (plan [][]bench.Trial, note string, err error) {
+	given, err := bench.Plan(devices, sweep)
+	if err != nil || len(sweep.Sizes) > 0 || len(sweep.Workload.Axes) == 0 {
+		return given, "", err
+	}
+	known := map[string]bool{}
+	for _, trials := range given {
+		known[fmt.Sprint(trials[0].Case)] = true
+	}
+	for _, v := range sweep.SelectedVariants() {
+		locals := sweep.Locals
+		if locals == nil {
+			locals = v.DefaultLocals()
+		}
+		for _, local := range locals {
+			for _, size := range awkwardSizes(len(sweep.Workload.Axes), local) {
+				one := sweep
+				one.Variants, one.Locals, one.Sizes = []string{v.Name}, []backend.Dims{local}, []backend.Dims{size}
+				sweeps, err := one.Over(sweep.Workload)
+				if err != nil {
+					continue // a parameter or a local size that only other variants take
+				}
+				cases, err := bench.Plan(devices, sweeps...)
+				if err != nil && note == "" {
+					note = fmt.Sprintf("%s was not checked at every awkward size: %v", sweep.Workload.Name, err)
+				}
+				plan = append(plan, slices.DeleteFunc(cases, func(trials []bench.Trial) bool { return known[fmt.Sprint(trials[0].Case)] })...)
+			}
+		}
+	}
+	// Cases of one size stay together, since they are checked against each other.
+	plan = append(plan, given...)
+	slices.SortStableFunc(plan, func(a, b []bench.Trial) int {
+		x, y := a[0].Case.Size, b[0].Case.Size
+		return slices.Compare(append(backend.Dims{x.Product()}, x...), append(backend.Dims{y.Product()}, y...))
+	})
+	return plan, note, nil
+}
+
+// awkwardSizes tries each axis in turn, since nothing says which of them a launch's dimension follows.
+func awkwardSizes(axes int, local backend.Dims) []backend.Dims {
+	multiple := int64(2)
+	for _, side := range local {
+		multiple *= side / new(big.Int).GCD(nil, nil, big.NewInt(multiple), big.NewInt(side)).Int64()
+	}
+	primes := slices.Repeat(backend.Dims{37, 13, 7, 3, 2}, axes)[:axes]
+	if axes == 1 {
+		primes[0] = 1009
+	}
+	sizes := []backend.Dims{slices.Repeat(backend.Dims{1}, axes), primes}
+	for axis := range axes {
+		for _, n := range []int64{multiple - 1, multiple, multiple + 1} {
+			size := slices.Repeat(backend.Dims{3}, axes)
+			if size[axis] = n; !slices.ContainsFunc(sizes, func(other backend.Dims) bool { return slices.Equal(size, other) }) {
+				sizes = append(sizes, size)
+			}
+		}
+	}
+	return sizes
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/bench"
+)
+
+// request is what the flags and arguments ask for, checked as far as it can be without a device.
+type request struct {
+	sweeps   []bench.Sweep
+	choice   bench.Choice
+	settings bench.Settings
+}
+
+var errNoCase = errors.New("there is no case to run: the constraints leave none, or there is no kernel for the chosen devices' API")
+
+// plan selects the devices, and joins this shard's part of each group's cases. It also counts the most cases that a group has in all shards.
+func (r request) plan(ctx context.Context, session *bench.Session, casesOf func([]backend.Info) ([][]bench.Trial, error)) (plan [][]bench.Trial, longest int, err error) {
+	groups, err := session.Select(ctx, r.choice)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, devices := range groups {
+		cases, err := casesOf(devices)
+		if err != nil {
+			return nil, 0, err
+		}
+		plan, longest = append(plan, r.settings.Shard.Of(cases)...), max(longest, len(cases))
+	}
+	if longest == 0 {
+		return nil, 0, errNoCase
+	}
+	return plan, longest, nil
+}

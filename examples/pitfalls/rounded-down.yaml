@@ -1,0 +1,16 @@
+# The work is divided by the local size, and the remainder is lost.
+cuda: stack.cu
+opencl: stack.cl
+sizes: {samples: 100, traces_in: 50, traces_out: 40}
+local: 64
+constraints: samples*traces_out >= local_x
+global: div(samples*traces_out, local_x) * local_x
+args:
+  - {name: samples, type: int, value: samples}
+  - {name: traces_in, type: int, value: traces_in}
+  - {name: traces, type: float, count: samples*traces_in, role: in}
+  - name: stacked
+    type: float
+    count: samples*traces_out
+    role: out
+    expect: div(i, samples) * sum(x, 0, traces_in, traces[x*samples + i % samples])
