@@ -81,8 +81,9 @@ var deprecation = regexp.MustCompile(`(?m)^nv(rtc|cc):? warning ?: (Support for 
 func (t toolchain) withNVRTC(source backend.Source, in nvrtc.Input) (b build, err error) {
 	b = build{Compiler: t.compiler.String() + " " + t.target, Options: in.Options}
 	if strings.Contains(source.Text, "include") {
-		in.Headers, in.Options = standIns, slices.Clone(in.Options)
-		for _, folder := range slices.Concat(source.Include, nvrtc.IncludeFolders(t.compiler)) {
+		toolkit := nvrtc.IncludeFolders(t.compiler)
+		in.Headers, in.Options = headersFor(source, toolkit), slices.Clone(in.Options)
+		for _, folder := range slices.Concat(source.Include, toolkit) {
 			in.Options = append(in.Options, "--include-path="+folder)
 		}
 	}

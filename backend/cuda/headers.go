@@ -1,6 +1,15 @@
 package cuda
 
-import "strings"
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/twinbench/twinbench/backend"
+)
 
 // standIns take the place of the host's headers, which NVRTC cannot read.
 // It has their functions built in, so only types and constants are needed.
@@ -35,6 +44,10 @@ typedef long long int64_t, intptr_t; typedef unsigned long long uint64_t, uintpt
 			headers[name] = "#pragma once\n" + text + "\n"
 		}
 	}
+	// The toolkit's headers define these again in their own words, so its versions come first.
+	for name, theirs := range map[string]string{"stdint.h": "cstdint", "inttypes.h": "cstdint", "limits.h": "climits", "climits": "climits", "float.h": "cfloat", "cfloat": "cfloat"} {
+		headers[name] = fmt.Sprintf("#if __has_include(<cuda/std/%[1]s>)\n#include <cuda/std/%[1]s>\n#include <cuda/std/climits>\n#endif\n", theirs) + headers[name]
+	}
 	return headers
 }()
 
@@ -49,4 +62,28 @@ func macros(definitions ...string) string {
 
 func inStd(names string) string {
 	return "namespace std { using ::" + strings.Join(strings.Fields(names), "; using ::") + "; }"
+}
+
+// toolkitHeaders are those whose own variables and types have names such as N and T.
+var toolkitHeaders = strings.Fields("cuda_fp16.h cuda_bf16.h cuda_fp8.h curand_kernel.h cooperative_groups.h mma.h cuComplex.h")
+
+// headersFor returns the stand-ins, and wrappers that hide a source's shortest macros from the toolkit's headers.
+func headersFor(source backend.Source, toolkit []string) map[string]string {
+	headers := maps.Clone(standIns)
+	var hide, restore string
+	for _, d := range source.Defines {
+		if len(d.Name) <= 2 {
+			hide += fmt.Sprintf("#pragma push_macro(\"%[1]s\")\n#undef %[1]s\n", d.Name)
+			restore += fmt.Sprintf("#pragma pop_macro(\"%s\")\n", d.Name)
+		}
+	}
+	for _, folder := range slices.Backward(toolkit) {
+		for _, name := range toolkitHeaders {
+			path := filepath.Join(folder, name)
+			if _, err := os.Stat(path); err == nil && hide != "" {
+				headers[name] = fmt.Sprintf("%s#include \"%s\"\n%s", hide, filepath.ToSlash(path), restore)
+			}
+		}
+	}
+	return headers
 }

@@ -42,8 +42,8 @@ template <typename real, int n> __global__ void scale(const real *__restrict__ i
 }`})
 	want := []backend.Param{{Type: "float", Pointer: true, Bytes: 8}, {Type: "__half", Pointer: true, Bytes: 8},
 		{Type: "unsigned long long", Bytes: 8}, {Type: "a::pair", Bytes: 8}, {Type: "float3", Bytes: 12}}
-	if err != nil || !slices.Equal(b.params(kernel), want) || b.Lowered["&a::table"] == "" {
-		t.Errorf("%#v\n%+v\n%v", err, b.params(kernel), b.Lowered)
+	if err != nil || b.Log != "" || !slices.Equal(b.params(kernel), want) || b.Lowered["&a::table"] == "" {
+		t.Errorf("%v\n%s\n%+v\n%v", err, b.Log, b.params(kernel), b.Lowered)
 	}
 }
 
