@@ -21,6 +21,9 @@ type Trial struct {
 	Workload *workload.Workload
 	Case     workload.Case
 	Device   backend.Info
+
+	// DropAboveUS, if not 0, is a time in microseconds. Sampling ends after one round if every sample of every trial is above its own.
+	DropAboveUS float64
 }
 
 // Outcome is how a trial ended.

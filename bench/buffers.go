@@ -23,6 +23,7 @@ type held struct {
 	station     *station
 	whole, view backend.Buffer // with and without the guards
 	guard       int64
+	pattern     []byte         // in the guards
 	initial     backend.Buffer // what it is restored from, if it is
 	want        backend.Buffer // the reference, where that fits
 	inputHash   uint64

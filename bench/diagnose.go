@@ -61,7 +61,7 @@ func (r *run) diagnose(failed conditions) error {
 		for i, o := range outputs {
 			changed[i] = o.hash != seen[i].hash
 		}
-		return changed, r.checkSurroundings(c)
+		return changed, r.checkSurroundings()
 	}
 	byPoison, err := changes(conditions{other.poison, failed.secondGuards})
 	if err != nil {

@@ -45,15 +45,14 @@ type run struct {
 	role       string // what it is to the trial, if it is not the trial itself
 	referenced bool   // the workload's reference variant gives its right answer
 
-	buffers    []*held
-	outputs    []*output
-	commands   []backend.Command
-	staging    *staging
-	conditions conditions    // of the last verified launch
-	launched   time.Duration // the length of the last verified launch
-	timing     results.Timing
-	pace       pace
-	seen       sightings
+	buffers  []*held
+	outputs  []*output
+	commands []backend.Command
+	staging  *staging
+	launched time.Duration // the length of the last verified launch
+	timing   results.Timing
+	pace     pace
+	seen     sightings
 }
 
 // row returns the row being filled in.

@@ -30,14 +30,15 @@ func guardPattern(buffer int, second bool, size int64) []byte {
 }
 
 func (h *held) setGuards(pattern []byte) error {
-	if h.guard == 0 {
+	if h.pattern = pattern; h.guard == 0 {
 		return nil
 	}
 	return h.station.Queue(backend.Upload{To: h.whole, From: pattern}, backend.Upload{To: h.whole, Offset: h.guard + h.Bytes(), From: pattern})
 }
 
-// checkGuards returns a mistake for each guard that no longer holds the pattern.
-func (h *held) checkGuards(pattern []byte) ([]Mistake, error) {
+// checkGuards returns a mistake for each guard that no longer holds its pattern.
+func (h *held) checkGuards() ([]Mistake, error) {
+	pattern := h.pattern
 	if h.guard == 0 {
 		return nil, nil
 	}

@@ -37,7 +37,7 @@ func (p *parity) verify(r *run) error {
 	compared := false
 	for _, s := range p.standard {
 		i := slices.IndexFunc(r.outputs, func(o *output) bool {
-			return o.Name == s.Name && o.Count == s.Count && o.Type.Name == s.Type.Name
+			return o.Name == s.Name && o.Key == s.Key && r.job.Key == p.baseline.job.Key && o.Count == s.Count && o.Type.Name == s.Type.Name
 		})
 		if i < 0 {
 			continue
@@ -114,16 +114,22 @@ func (p *parity) compare(r *run, o *output, s standard) (total match.Result, err
 		o.agreed[pair] = total
 	}
 	// Both passed all else that there is to go by, so neither side can be called right.
-	if err == nil && total.Wrong && r.live() && p.baseline.live() {
+	if err == nil && total.Wrong && r.unconvicted() && p.baseline.unconvicted() {
 		first.Count, _, first.Last = wrong.Span()
 		theirs := first
 		theirs.Expected, theirs.Actual = first.Actual, first.Expected
 		first.Cause, theirs.Cause = differsFrom(p.baseline.Device.ID), differsFrom(r.Device.ID)
-		r.Fail(first)
-		p.baseline.Fail(theirs)
+		for side, m := range map[*run]Mistake{r: first, p.baseline: theirs} {
+			if side.live() {
+				side.Fail(m)
+			}
+		}
 	}
 	return total, err
 }
+
+// unconvicted reports whether a run has done no worse than to differ from another case, which proves nothing.
+func (r *run) unconvicted() bool { return r.live() || r.Against != nil && len(r.Mistakes) == 1 }
 
 func differsFrom(other string) string {
 	return fmt.Sprintf("it differs from %s, and with no reference either may be at fault", other)

@@ -109,7 +109,7 @@ func (s Sweep) Over(workloads ...*workload.Workload) ([]Sweep, error) {
 		}
 		sweeps = append(sweeps, one)
 	}
-	return sweeps, checkCount(sweeps)
+	return sweeps, nil
 }
 
 // SelectedVariants returns the variants that the sweep covers.
@@ -140,7 +140,8 @@ func (s Sweep) locals(v workload.Variant) []backend.Dims {
 	return v.DefaultLocals()
 }
 
-func (s Sweep) values(p workload.Param) []string {
+// Values returns the values that the sweep gives a parameter.
+func (s Sweep) Values(p workload.Param) []string {
 	if values := s.Params[p.Name]; len(values) > 0 {
 		return values
 	} else if p.Swept {
@@ -149,14 +150,14 @@ func (s Sweep) values(p workload.Param) []string {
 	return p.Values[:1]
 }
 
-// checkCount refuses sweeps of more than [workload.MaxCases] cases. It needs no device.
-func checkCount(sweeps []Sweep) error {
+// CheckCount refuses sweeps of more than [workload.MaxCases] cases. It needs no device.
+func CheckCount(sweeps ...Sweep) error {
 	var total float64
 	for _, s := range sweeps {
 		for _, v := range s.SelectedVariants() {
 			count := float64(len(s.SizesFor([]backend.Info{{}})) * len(s.locals(v)))
 			for _, p := range v.Params {
-				count *= float64(len(s.values(p)))
+				count *= float64(len(s.Values(p)))
 			}
 			total += count
 		}
@@ -176,7 +177,7 @@ func Plan(devices []backend.Info, sweeps ...Sweep) ([][]Trial, error) {
 			return nil, err
 		}
 	}
-	if err := checkCount(sweeps); err != nil {
+	if err := CheckCount(sweeps...); err != nil {
 		return nil, err
 	}
 	for _, s := range sweeps {
@@ -234,7 +235,7 @@ func (s Sweep) plan(devices []backend.Info, v workload.Variant, size backend.Dim
 						}
 					}
 					if allowed {
-						own[i] = append(own[i], Trial{s.Workload, c, d})
+						own[i] = append(own[i], Trial{Workload: s.Workload, Case: c, Device: d})
 					}
 				}
 				longest = max(longest, len(own[i]))
@@ -262,7 +263,7 @@ func (s Sweep) combinations(v workload.Variant, api backend.API) []workload.Para
 		}
 		var longer []workload.Params
 		for _, params := range all {
-			for _, value := range s.values(p) {
+			for _, value := range s.Values(p) {
 				longer = append(longer, append(slices.Clip(params), backend.Define{Name: p.Name, Value: value}))
 			}
 		}

@@ -20,6 +20,7 @@ type Record struct {
 	unsaved []results.Row
 	mu      sync.Mutex
 	resumed map[results.Identity]results.Row
+	kinds   map[[6]string]results.Row // one resumed row for each kernel, card and set of settings
 	added   map[addition]bool
 }
 
@@ -31,9 +32,10 @@ type addition struct {
 
 // NewRecord returns the record that a store holds. With a nil store, rows are only kept in memory.
 func NewRecord(store *results.Store) *Record {
-	r := &Record{store: store, resumed: map[results.Identity]results.Row{}, added: map[addition]bool{}}
+	r := &Record{store: store, resumed: map[results.Identity]results.Row{}, kinds: map[[6]string]results.Row{}, added: map[addition]bool{}}
 	for _, row := range r.Rows() {
 		r.resumed[row.Identity()] = row
+		r.kinds[[6]string{row.Workload, row.Variant, row.Backend, row.Card(), row.SourceHash, row.Math + row.Cache + row.Seed + row.Settings + row.Shard}] = row
 	}
 	return r
 }
@@ -63,7 +65,7 @@ func (r *Record) Missing(settings Settings, plan [][]Trial) ([][]Trial, error) {
 			missing = append(missing, trials)
 		}
 	}
-	for _, old := range r.store.Rows() {
+	for _, old := range r.kinds {
 		now, sameCard := cards[old.Card()]
 		if !sameCard {
 			now = sample
@@ -101,8 +103,10 @@ func (r *Record) Add(rows ...results.Row) error {
 	return r.store.Append(fresh...)
 }
 
-// Rows returns the rows that were resumed and those added since. It must not overlap a call of Add.
+// Rows returns the rows that were resumed and those added since.
 func (r *Record) Rows() []results.Row {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.store == nil {
 		return r.unsaved
 	}

@@ -113,8 +113,16 @@ func (e *engine) sample(runs []*run) error {
 		}); err != nil {
 			return err
 		}
+		if !slices.ContainsFunc(runs, func(r *run) bool { return r.live() && !r.losing() }) {
+			return nil
+		}
 		slices.Reverse(turns)
 	}
+}
+
+// losing reports whether a run's first round has shown that it is of no interest.
+func (r *run) losing() bool {
+	return r.DropAboveUS > 0 && len(r.timing.RoundMedians) == 1 && len(r.timing.Samples) > 0 && slices.Min(r.timing.Samples) > r.DropAboveUS
 }
 
 func (r *run) take(timed, untimed int) (times, host []float64, err error) {
@@ -159,6 +167,8 @@ func (r *run) reportTiming() {
 	}
 	row.GBPerS, row.GFLOPPerS = rate(r.job.Bytes), rate(r.job.Flops)
 	switch {
+	case r.losing():
+		row.Note("dropped after one round, being far slower than the best")
 	case !median.Bounded:
 		row.Note(fmt.Sprintf("no interval: it needs %d rounds, and there were %d", results.MinRounds, len(r.timing.RoundMedians)))
 	case settings.Samples == 0 && !settings.preciseMedian(r.timing):

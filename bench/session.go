@@ -47,15 +47,16 @@ type request struct {
 
 // order is a trial as it travels to a worker.
 type order struct {
-	Origin   string
-	Case     workload.Case
-	Device   backend.Info
-	Row      results.Row
-	workload *workload.Workload
+	Origin      string
+	Case        workload.Case
+	Device      backend.Info
+	Row         results.Row
+	DropAboveUS float64
+	workload    *workload.Workload
 }
 
 func (t Trial) order(row results.Row) order {
-	return order{cmp.Or(t.Workload.Origin, t.Workload.Name), t.Case, t.Device, row, t.Workload}
+	return order{cmp.Or(t.Workload.Origin, t.Workload.Name), t.Case, t.Device, row, t.DropAboveUS, t.Workload}
 }
 
 type reply struct {

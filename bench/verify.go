@@ -57,7 +57,6 @@ func (r *run) launch(c conditions) error {
 		return err
 	}
 	r.doing("preparing the buffers", r.patience())
-	r.conditions = c
 	var setup []backend.Command
 	for i, h := range r.buffers {
 		if err := h.setGuards(guardPattern(i, c.secondGuards, h.guard)); err != nil {
@@ -151,7 +150,7 @@ func (r *run) expose() (err error) {
 // confirm is the check after timing.
 func (r *run) confirm() error {
 	// The guards still hold their last pattern, and would show an overrun that only some timed launches made.
-	if err := r.checkSurroundings(r.conditions); err != nil || !r.live() {
+	if err := r.checkSurroundings(); err != nil || !r.live() {
 		return err
 	}
 	return r.verifyUnder(secondConditions)
@@ -175,7 +174,7 @@ func (r *run) verifyUnder(c conditions) error {
 			return err
 		}
 	}
-	if err := r.checkSurroundings(c); err != nil || !r.live() {
+	if err := r.checkSurroundings(); err != nil || !r.live() {
 		return err
 	}
 	if err := r.checkWhole(); err != nil || right {
@@ -244,10 +243,10 @@ func (r *run) adopt(o *output, c conditions) (bool, error) {
 }
 
 // checkSurroundings looks for writes outside the outputs. A damaged guard spoils the process: the overrun may have gone further.
-func (r *run) checkSurroundings(c conditions) error {
+func (r *run) checkSurroundings() error {
 	var mistakes []Mistake
-	for i, h := range r.buffers {
-		found, err := h.checkGuards(guardPattern(i, c.secondGuards, h.guard))
+	for _, h := range r.buffers {
+		found, err := h.checkGuards()
 		if err != nil {
 			return err
 		}

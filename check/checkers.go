@@ -136,7 +136,9 @@ func (c checker) choose(bySize []*entry) (cases []*entry, tooLarge []string) {
 }
 
 func (e *entry) small() bool {
-	job, err := e.Workload.Describe(e.Case, e.Device)
+	device := e.Device
+	device.ComputeUnits = 1 // as Oclgrind has; a launch that grows with them costs a real card nothing more
+	job, err := e.Workload.Describe(e.Case, device)
 	if err != nil {
 		return false
 	}

@@ -47,12 +47,13 @@ var ErrUnsupported = errors.New("not supported")
 
 // Variant is one way to compute a workload.
 type Variant struct {
-	Name   string
-	Dims   int            // the dimensions of its launch; 1 if zero
-	Locals []backend.Dims // the local sizes to sweep, the default first; one empty size if it has no use for any
-	Sizes  []backend.Dims // its default sizes, if they are not all of the workload's
-	Params []Param
-	APIs   []backend.API // those that it has kernels for; all if empty
+	Name       string
+	Dims       int            // the dimensions of its launch; 1 if zero
+	Locals     []backend.Dims // the local sizes to sweep, the default first; one empty size if it has no use for any
+	OpenLocals bool           // a search may try other local sizes too
+	Sizes      []backend.Dims // its default sizes, if they are not all of the workload's
+	Params     []Param
+	APIs       []backend.API // those that it has kernels for; all if empty
 }
 
 // Variant returns the variant of the given name.

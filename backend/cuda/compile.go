@@ -87,6 +87,10 @@ func (t toolchain) withNVRTC(source backend.Source, in nvrtc.Input) (b build, er
 			in.Options = append(in.Options, "--include-path="+folder)
 		}
 	}
+	// NVRTC's own cache, which came with 12.9, has served a kernel built with --use_fast_math in place of a strict one.
+	if t.compiler.Major > 12 || t.compiler.Major == 12 && t.compiler.Minor >= 9 {
+		in.Options = append(slices.Clip(in.Options), "--no-cache")
+	}
 	b.Output, err = t.compiler.Compile(in)
 	b.Log = deprecation.ReplaceAllString(b.Log, "")
 	return b, err

@@ -67,21 +67,31 @@ func inStd(names string) string {
 // toolkitHeaders are those whose own variables and types have names such as N and T.
 var toolkitHeaders = strings.Fields("cuda_fp16.h cuda_bf16.h cuda_fp8.h curand_kernel.h cooperative_groups.h mma.h cuComplex.h")
 
+// wrapper includes a header with macros hidden, unless another wrapper is hiding them already.
+const wrapper = `#ifdef TWINBENCH_HIDING
+#include "%[1]s"
+#else
+#define TWINBENCH_HIDING
+%[2]s#include "%[1]s"
+%[3]s#undef TWINBENCH_HIDING
+#endif
+`
+
 // headersFor returns the stand-ins, and wrappers that hide a source's shortest macros from the toolkit's headers.
 func headersFor(source backend.Source, toolkit []string) map[string]string {
 	headers := maps.Clone(standIns)
 	var hide, restore string
 	for _, d := range source.Defines {
 		if len(d.Name) <= 2 {
-			hide += fmt.Sprintf("#pragma push_macro(\"%[1]s\")\n#undef %[1]s\n", d.Name)
-			restore += fmt.Sprintf("#pragma pop_macro(\"%s\")\n", d.Name)
+			hide += fmt.Sprintf("#undef %s\n", d.Name)
+			restore += fmt.Sprintf("#define %s %s\n", d.Name, d.Value)
 		}
 	}
 	for _, folder := range slices.Backward(toolkit) {
 		for _, name := range toolkitHeaders {
 			path := filepath.Join(folder, name)
 			if _, err := os.Stat(path); err == nil && hide != "" {
-				headers[name] = fmt.Sprintf("%s#include \"%s\"\n%s", hide, filepath.ToSlash(path), restore)
+				headers[name] = fmt.Sprintf(wrapper, filepath.ToSlash(path), hide, restore)
 			}
 		}
 	}

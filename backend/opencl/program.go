@@ -49,7 +49,11 @@ func (d *device) Compile(source backend.Source) (backend.Program, error) {
 	}
 	p := &program{device: d, handle: handle, kernels: map[string]*kernel{}}
 	if err := p.build(source); err != nil {
-		p.Free()
+		// NVIDIA's compiler writes broken PTX when it is asked about the arguments of a kernel that has none.
+		if p.Free(); source.Signatures && strings.Contains(p.log, "ptxas") {
+			source.Signatures = false
+			return d.Compile(source)
+		}
 		return nil, err
 	}
 	return p, nil
@@ -60,7 +64,7 @@ func (p *program) build(source backend.Source) error {
 	p.options = d.options(source)
 	options := strings.Join(p.options, " ")
 	status := d.BuildProgram.Status(p.handle, 1, &d.handle, options, nil, nil)
-	p.log = strings.TrimSpace(cl.Text(d.GetProgramBuildInfo, p.handle, d.handle, cl.CL_PROGRAM_BUILD_LOG))
+	p.log = relocate(strings.TrimSpace(cl.Text(d.GetProgramBuildInfo, p.handle, d.handle, cl.CL_PROGRAM_BUILD_LOG)), source.Expanded())
 	switch status {
 	case cl.CL_SUCCESS:
 	case cl.CL_BUILD_PROGRAM_FAILURE:

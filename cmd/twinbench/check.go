@@ -75,7 +75,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		if plan, err = record.Missing(r.settings, plan); err != nil {
 			return err
 		}
-		console.start(len(plan))
+		console.expect(len(plan))
 		result, err := check.Run(cmd.Context(), session, plan, check.Options{Settings: r.settings, NoCheckers: f.noCheckers, Progress: console.advance})
 		console.finish()
 		err = errors.Join(err, record.Add(result.Rows...))

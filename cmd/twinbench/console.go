@@ -64,11 +64,13 @@ func (c *console) relay(line string) {
 	}
 }
 
-// start begins the progress of so many cases.
-func (c *console) start(total int) {
-	c.done, c.total = 0, total
-	if f, ok := c.w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && total > 0 {
-		c.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(c.w), progressbar.OptionShowCount(),
+// expect adds so many cases to the progress.
+func (c *console) expect(cases int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.total += cases
+	if f, ok := c.w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && cases > 0 {
+		c.bar = progressbar.NewOptions(c.total, progressbar.OptionSetWriter(c.w), progressbar.OptionShowCount(),
 			progressbar.OptionSetWidth(20), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish(),
 			progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionSetRenderBlankState(true))
 	}

@@ -88,6 +88,9 @@ func (f *caseFlags) parse(cmd *cobra.Command, names []string) (r request, err er
 	if r.sweeps, err = sweep.Over(workloads...); err != nil {
 		return r, err
 	}
+	if err := bench.CheckCount(r.sweeps...); err != nil && cmd.Name() != "tune" { // which never lists its space
+		return r, err
+	}
 	for _, api := range f.backends {
 		r.choice.APIs = append(r.choice.APIs, backend.API(strings.ToLower(api)))
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -29,8 +28,8 @@ func initCommand() *cobra.Command {
 				_, err := io.WriteString(cmd.OutOrStdout(), text)
 				return err
 			}
-			if _, err := os.Lstat(out); err == nil && !force {
-				return fmt.Errorf("%s already exists: add --force to replace it", out)
+			if err := checkWritable(out, force); err != nil {
+				return err
 			}
 			if err := files.WriteText(out, text); err != nil {
 				return err

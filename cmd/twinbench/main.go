@@ -67,7 +67,7 @@ usage or input or when nothing could run, 130 after an interrupt.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(devicesCommand(), listCommand(), runCommand(), checkCommand(), initCommand())
+	root.AddCommand(devicesCommand(), listCommand(), runCommand(), checkCommand(), tuneCommand(), initCommand())
 	return root
 }
 

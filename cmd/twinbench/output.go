@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +35,7 @@ func (f *outputFlags) with(shard bench.Shard, needed bool, work func(*bench.Reco
 	if f.path == "" && !needed && !f.resume {
 		return work(bench.NewRecord(nil))
 	}
-	f.path = strings.ReplaceAll(f.path, "{shard}", strconv.Itoa(shard.Index))
+	f.path = withShard(f.path, shard)
 	store, err := f.open()
 	if err != nil {
 		return err
@@ -65,6 +67,20 @@ func (f *outputFlags) open() (*results.Store, error) {
 		err = fmt.Errorf("%w: add --resume to finish it, or --force to replace it", err)
 	}
 	return store, err
+}
+
+func withShard(path string, shard bench.Shard) string {
+	return strings.ReplaceAll(path, "{shard}", strconv.Itoa(shard.Index))
+}
+
+// checkWritable refuses, before any work is done, a file that is in the way or has no folder.
+func checkWritable(path string, replace bool) error {
+	if _, err := os.Lstat(path); err == nil && !replace {
+		return fmt.Errorf("%s already exists: add --force to replace it", path)
+	} else if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+	}
+	return nil
 }
 
 func openDated() (*results.Store, error) {

@@ -85,7 +85,7 @@ func (f *runFlags) measure(cmd *cobra.Command, r request, suite bool, record *be
 	} else if len(plan) == 0 {
 		console.say(fmt.Sprintf("shard %s has no case, since there are more shards than cases", r.settings.Shard))
 	}
-	console.start(len(missing))
+	console.expect(len(missing))
 	defer console.finish()
 	return session.MeasureAll(cmd.Context(), r.settings, missing, func(rows []results.Row) error {
 		console.advance(rows)

@@ -19,6 +19,7 @@ const MaxBytes = 32 << 20
 
 var (
 	include    = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>|(\w+))[^\n]*`)
+	branchEnd  = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(?:else|elif|endif)\b[^\n\\]*\n`)
 	pragmaOnce = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+once\b`)
 )
 
@@ -107,12 +108,23 @@ func (t *Tree) flatten(out *strings.Builder, stack []string) error {
 		text = text[:at[0]] + blank(text[at[0]:at[1]]) + text[at[1]:]
 	}
 	out.WriteString(backend.LineMark(1, path))
+	// A compiler ignores the line marks in a branch that it skips, so they are repeated after each.
+	write := func(end int) {
+		start := done
+		for _, at := range branchEnd.FindAllStringIndex(code[done:end], -1) {
+			if after := start + at[1]; len(t.Files) > 1 && text[after-1] == '\n' && !strings.Contains(text[start+at[0]:after], "/*") {
+				out.WriteString(text[done:after] + backend.LineMark(strings.Count(text[:after], "\n")+1, path))
+				done = after
+			}
+		}
+		out.WriteString(text[done:end])
+	}
 	for _, at := range include.FindAllStringSubmatchIndex(code, -1) {
 		header := t.find(path, include.FindStringSubmatch(code[at[0]:at[1]]))
 		if header == "" {
 			continue
 		}
-		out.WriteString(text[done:at[0]])
+		write(at[0])
 		// What follows the name, such as the start of a comment, stays.
 		if done = max(at[3], at[5]) + 1; !slices.Contains(stack, header) { // else its guard would leave it empty
 			if err := t.flatten(out, append(stack, header)); err != nil {
@@ -123,6 +135,6 @@ func (t *Tree) flatten(out *strings.Builder, stack []string) error {
 			return fmt.Errorf("%s is over the limit of %s with its headers in place", t.Path, units.Bytes(MaxBytes))
 		}
 	}
-	out.WriteString(text[done:])
+	write(len(text))
 	return nil
 }

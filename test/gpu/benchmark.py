@@ -2,11 +2,14 @@
 
 Usage: python3 benchmark.py [timer] [kernels] [process] [tuner] [repeat]     (default: all)
 
+With KEEP set to a folder, the results files stay there.
+
 A peer that is not installed is left out: PyTorch, Kernel Tuner with CuPy, and on the PATH clpeak,
 BabelStream (cuda-stream, ocl-stream) and nvbench-triad, an nvbench program of the same naive triad.
 """
 import csv
 import importlib.util
+import json
 import os
 import re
 import shutil
@@ -19,7 +22,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-SCRATCH = Path(tempfile.mkdtemp())
+SCRATCH = Path(os.environ.get("KEEP") or tempfile.mkdtemp())
 Row = dict[str, str]
 
 
@@ -157,15 +160,41 @@ def process() -> None:
         print(f"peak host memory, --size 2^26 --local {locals_}: {os.wait4(child.pid, 0)[2].ru_maxrss / 1024:.0f} MiB", flush=True)
 
 
+def tuner() -> None:
+    space = (f"{HERE}/examples/matmul/matmul.yaml --variant tiled --backend cuda --size 1024x1024x1024 --local 16..64x2..16 "
+             "--param DEPTH=8,16,32,64 --param ROWS=1,2,4,6,8")
+    winners = {}
+    for strategy in ("--strategy exhaustive", "--evals 60"):
+        seconds, rows = twinbench(f"tune {space} {strategy}", **cold_caches())
+        found = json.loads((SCRATCH / "results.best.json").read_text())["winners"][0]["best"]
+        winners[strategy] = ("x".join(map(str, found["local"])), " ".join(f"{name}={value}" for name, value in found["params"].items()))
+        print(f"tune {strategy}: {len(rows)} configurations in {seconds:.2f} s, {sum(r['status'] == 'ok' for r in rows)} ok", flush=True)
+    if peer := kernel_tuner("matmul"):
+        print(f"Kernel Tuner: {peer[1].strip().splitlines()[-1]} in {peer[0]:.2f} s")
+    times = {(r["local"], r["params"]): float(r["median_us"]) for r in twinbench(f"run {space} --samples 12")[1] if r["status"] == "ok"}
+    for strategy, winner in winners.items():
+        print(f"tune {strategy}: {winner} takes {times[winner] / min(times.values()):.4f} times the best of a full run")
+
+
+def repeat() -> None:
+    """Runs the suite 11 times, and compares each run with the one before."""
+    for i in range(11):
+        seconds, _ = twinbench("run", f"suite{i}.csv")
+        if i > 0:
+            done = subprocess.run([HERE / "twinbench", "compare", SCRATCH / f"suite{i - 1}.csv", SCRATCH / f"suite{i}.csv"], capture_output=True, text=True)
+            print(f"pair {i}: {seconds:.1f} s, exit {done.returncode}:", done.stdout if done.returncode else done.stdout.splitlines()[-1], flush=True)
+
+
 def timer() -> None:
-    print(timed([str(HERE / "hardware.test"), "-gpu", "-test.run=^$", "-test.bench=Spin|Verdicts", "-test.benchtime=1x"])[1])
+    print(timed([str(HERE / "hardware.test"), "-gpu", "-test.run=^$", "-test.bench=Spin|Verdicts|Memory", "-test.benchtime=1x"])[1])
 
 
-PARTS: dict[str, Callable[[], None]] = {"timer": timer, "kernels": kernels, "process": process}
+PARTS: dict[str, Callable[[], None]] = {"timer": timer, "kernels": kernels, "process": process, "tuner": tuner, "repeat": repeat}
 
 if __name__ == "__main__":
     try:
         for part in sys.argv[1:] or PARTS:
             PARTS[part]()
     finally:
-        shutil.rmtree(SCRATCH)
+        if "KEEP" not in os.environ:
+            shutil.rmtree(SCRATCH)

@@ -52,6 +52,9 @@ func define(w workload.Workload, describe func(task) (*workload.Job, error)) *wo
 		}
 		return kernels.Source(api, name)
 	}
+	for i, v := range w.Variants {
+		w.Variants[i].OpenLocals = v.Locals[0] != nil
+	}
 	w.Fingerprint = func(variant string, api backend.API) string { return file(variant, api).Text }
 	w.Describe = func(c workload.Case, device backend.Info) (*workload.Job, error) {
 		source := file(c.Variant, device.API)

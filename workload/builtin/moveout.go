@@ -36,12 +36,13 @@ func moveoutJob(t task) (*workload.Job, error) {
 	if samples > math.MaxInt32 {
 		return nil, fmt.Errorf("%w: windows are int32, so a trace cannot have %d samples", workload.ErrUnsupported, samples)
 	}
-	global := backend.Dims{product(samples, out)}
+	step := t.launch("moveout", backend.Dims{product(samples, out)}, samples, in, out, "prestack", "start", "count", "shift", "stack", "power")
 	if t.Variant == tuned {
 		var err error
-		if global, err = tileMoveout(t); err != nil {
+		if step.Geometry.Global, err = tileMoveout(t); err != nil {
 			return nil, err
 		}
+		step.Args = step.Args[1:] // the samples are a macro, which makes the stride between traces a constant
 	}
 	values, draws := t.random("prestack"), t.random("windows")
 	prestack := func(i int64) float32 { return 1000 * values.Float32(i) }
@@ -58,7 +59,7 @@ func moveoutJob(t task) (*workload.Job, error) {
 			workload.Output("stack", product(out, samples), sumTolerance(in), func(i int64) float32 { stack, _ := stacked(); return stack[i] }),
 			workload.Output("power", product(out, samples), sumTolerance(in), func(i int64) float32 { _, power := stacked(); return power[i] }),
 		},
-		Steps: []workload.Step{t.launch("moveout", global, samples, in, out, "prestack", "start", "count", "shift", "stack", "power")},
+		Steps: []workload.Step{step},
 		Bytes: 4 * (float64(in)*float64(samples) + 3*float64(out)*float64(in) + 2*float64(out)*float64(samples)), Flops: 3 * terms,
 	}, nil
 }
@@ -71,7 +72,9 @@ func tileMoveout(t task) (backend.Dims, error) {
 	}
 	// Both APIs get the 48 KiB that OpenCL has on NVIDIA's cards. The halo holds
 	// the usual shifts if that fits, and otherwise is as wide as fits.
-	tile, stage := 32*items, t.Params.Int("STAGE")
+	tile, stage := 32*items, min(t.Params.Int("STAGE"), t.Size[1])
+	t.macro("SAMPLES", samples)
+	t.macro("STAGED", stage)
 	room := (min(t.device.LocalMemBytes, 48<<10)-64)/4/stage - local/32
 	t.macro("HALO", max(0, min(samples/10+3, (room-tile)/2, 2044))/4*4)
 	t.macro("BLOCKS", max(1, 16384/items/local)) // leaves a work-item four registers for each of its samples

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/diskcache"
+	"github.com/twinbench/twinbench/internal/files"
+	"github.com/twinbench/twinbench/internal/table"
+	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/report"
+	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/tune"
+	"github.com/twinbench/twinbench/tune/search"
+)
+
+type tuneFlags struct {
+	caseFlags
+	out        outputFlags
+	options    tune.Options
+	replay, t4 string
+}
+
+const tuneBudget = 250 * time.Millisecond
+
+func tuneCommand() *cobra.Command {
+	var f tuneFlags
+	cmd := &cobra.Command{
+		Use:   "tune WORKLOAD or MANIFEST",
+		Short: "Find the best local size and parameters for each device and size",
+		Long: `Find the best variant, local size and parameters for each device and size.
+Beside the CSV of all that was tried, NAME.csv, it writes the winners to
+NAME.best.json and NAME.best.h.`,
+		Example: `  twinbench tune moveout --size 4096x1024x1024
+  twinbench tune blur.yaml --evals 100 --t4 blur_T4.json
+  twinbench tune --replay blur_T4.json --evals 50 --out tried.csv`,
+		RunE: f.run,
+	}
+	f.add(cmd)
+	f.addTiming(cmd)
+	f.addSweep(cmd)
+	f.out.add(cmd, outUsage)
+	flags := cmd.Flags()
+	f.settings.Budget, flags.Lookup("budget").DefValue = tuneBudget, tuneBudget.String()
+	flags.StringVar(&f.options.Strategy, "strategy", "", "`name` of the search: model, exhaustive or random (default exhaustive where the bounds allow, else model)")
+	flags.IntVar(&f.options.Evals, "evals", 0, fmt.Sprintf("try at most `N` configurations for each device and size (default all of up to %d, else %d)", tune.WholeLimit, tune.DefaultEvals))
+	flags.DurationVar(&f.options.TimeLimit, "time-limit", 0, "end each size's search after this long")
+	flags.StringVar(&f.t4, "t4", "", "also write all that was tried to this `file`, in the T4 format")
+	flags.StringVar(&f.replay, "replay", "", "search this measured T4 `file` (.json or .json.gz), with no device")
+	return cmd
+}
+
+func (f *tuneFlags) validate(cmd *cobra.Command, args []string) error {
+	switch {
+	case f.replay == "" && len(args) != 1, f.replay != "" && len(args) > 0:
+		return errors.New("tune needs one workload or manifest, or else --replay")
+	case cmd.Flags().Changed("evals") && f.options.Evals < 1:
+		return fmt.Errorf("--evals must be at least 1, not %d", f.options.Evals)
+	case cmd.Flags().Changed("time-limit") && f.options.TimeLimit <= 0:
+		return errors.New("--time-limit must be longer than 0")
+	case !slices.Contains([]string{"", search.Model, search.Exhaustive, search.Random}, f.options.Strategy):
+		return fmt.Errorf("unknown strategy %q: use model, exhaustive or random", f.options.Strategy)
+	case f.t4 != "" && filepath.Clean(f.t4) == filepath.Clean(f.out.path):
+		return errors.New("--t4 and --out name the same file")
+	case f.t4 != "":
+		return checkWritable(f.t4, f.out.force || f.out.resume)
+	}
+	return nil
+}
+
+func (f *tuneFlags) run(cmd *cobra.Command, args []string) error {
+	if err := f.validate(cmd, args); err != nil {
+		return err
+	} else if f.replay != "" {
+		return f.runReplay(cmd)
+	}
+	r, err := f.parse(cmd, args)
+	if err != nil {
+		return err
+	}
+	if r.settings.KernelCache = os.Getenv("TWINBENCH_CACHE"); r.settings.KernelCache == "" {
+		if folder, err := os.UserCacheDir(); err == nil {
+			r.settings.KernelCache = filepath.Join(folder, "twinbench")
+		}
+	}
+	diskcache.Trim(r.settings.KernelCache)
+	f.t4 = withShard(f.t4, r.settings.Shard)
+	return f.out.with(r.settings.Shard, true, func(record *bench.Record) error {
+		answers, err := f.search(cmd, r, record)
+		rows := record.Rows()
+		if len(rows) == 0 || errors.Is(err, bench.ErrChanged) {
+			return cmp.Or(err, errNoCase)
+		}
+		stem := strings.TrimSuffix(f.out.path, filepath.Ext(f.out.path))
+		written := []string{f.out.path}
+		if err == nil {
+			written = append(written, stem+".best.json", stem+".best.h")
+			err = errors.Join(f.writeT4(rows),
+				files.Replace(written[1], func(w io.Writer) error { return tune.WriteJSON(w, answers) }),
+				files.Replace(written[2], func(w io.Writer) error { return tune.WriteHeader(w, answers) }))
+		}
+		err = errors.Join(err, tune.WriteText(cmd.OutOrStdout(), answers))
+		fmt.Fprintf(cmd.OutOrStdout(), "\n%sresults: %s\n", report.Tally(rows, nil), strings.Join(written, ", "))
+		for _, answer := range answers {
+			for _, winner := range answer.Winners {
+				rows = append(slices.Clip(rows), winner.Failed...)
+			}
+		}
+		if err == nil && !slices.ContainsFunc(rows, func(r results.Row) bool { return r.Status != results.Skipped }) {
+			return errors.New("no configuration could run")
+		}
+		return cmp.Or(err, judge(rows))
+	})
+}
+
+func (f *tuneFlags) search(cmd *cobra.Command, r request, record *bench.Record) ([]tune.Answer, error) {
+	console := newConsole(cmd)
+	defer console.finish()
+	session := console.session()
+	defer session.Close()
+	groups, err := session.Select(cmd.Context(), r.choice)
+	if err != nil {
+		return nil, err
+	}
+	tuner := &tune.Tuner{Options: f.options, Settings: r.settings, Record: record, Expect: console.expect, Progress: console.advance}
+	answers := make([][]tune.Answer, len(groups))
+	err = session.EachGroup(cmd.Context(), groups, func(ctx context.Context, own *bench.Session, i int) (err error) {
+		answers[i], err = tuner.Run(ctx, own, groups[i], r.sweeps[0])
+		return err
+	})
+	return slices.Concat(answers...), err
+}
+
+func (f *tuneFlags) writeT4(rows []results.Row) error {
+	if f.t4 == "" {
+		return nil
+	}
+	return files.Replace(f.t4, func(w io.Writer) error { return tune.WriteT4(w, rows) })
+}
+
+func (f *tuneFlags) runReplay(cmd *cobra.Command) error {
+	recording, err := tune.ReadRecording(f.replay)
+	if err != nil {
+		return err
+	}
+	return f.out.with(bench.Shard{}, false, func(record *bench.Record) error {
+		rows, err := recording.Replay(cmd.Context(), f.options, f.seed)
+		if err = errors.Join(err, record.Add(rows...), f.writeT4(rows)); err != nil {
+			return err
+		}
+		best, all := recording.Best()
+		fmt.Fprintf(cmd.OutOrStdout(), "tried %d of %s\n", len(rows), units.Count(all, "configuration"))
+		if rows = slices.DeleteFunc(rows, func(r results.Row) bool { return !r.Timed() }); len(rows) == 0 {
+			fmt.Fprintln(cmd.OutOrStdout(), "none of them passed")
+			return errFailed
+		}
+		found := slices.MinFunc(rows, func(a, b results.Row) int { return cmp.Compare(a.MedianUS.Value, b.MedianUS.Value) })
+		fmt.Fprintf(cmd.OutOrStdout(), "best: %s, %s\nscore: %.3f (the file's best time, %s, over that)\n",
+			table.Plain(found.Params), units.Micros(found.MedianUS.Value), best/found.MedianUS.Value, units.Micros(best))
+		return nil
+	})
+}

@@ -1,0 +1,73 @@
+package tune
+
+import (
+	"context"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/twinbench/twinbench/internal/t4"
+	"github.com/twinbench/twinbench/internal/version"
+	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/tune/search"
+)
+
+// Recording is a tuning space whose every configuration has been measured.
+type Recording struct {
+	name    string
+	space   *search.Space
+	results map[string]t4.Result // by point
+}
+
+// ReadRecording reads a T4 file, .json or .json.gz.
+func ReadRecording(path string) (*Recording, error) {
+	all, err := t4.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recording{name: strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".json"), results: map[string]t4.Result{}}
+	axes, points := make([][]string, len(all[0].Params)), make([]search.Point, len(all))
+	for i, result := range all {
+		for axis, p := range result.Params {
+			value := slices.Index(axes[axis], p.Value)
+			if value < 0 {
+				value, axes[axis] = len(axes[axis]), append(axes[axis], p.Value)
+			}
+			points[i] = append(points[i], value)
+		}
+		r.results[pointKey(points[i])] = result
+	}
+	r.space, err = search.ListedSpace(axes, points)
+	return r, err
+}
+
+// Best returns the recording's best time in microseconds, by which a search can be scored, and its number of configurations.
+func (r *Recording) Best() (us float64, configurations int) {
+	us = math.Inf(1)
+	for _, result := range r.results {
+		if result.Status == results.OK {
+			us = min(us, result.TimeUS)
+		}
+	}
+	return us, len(r.results)
+}
+
+// Replay searches the recording as if each configuration were measured when it is
+// asked for, and returns a row for each, in the order tried. The strategy sees no other time.
+func (r *Recording) Replay(ctx context.Context, options Options, seed uint64) (rows []results.Row, err error) {
+	s, err := options.start(r.space, seed)
+	if err != nil {
+		return nil, err
+	}
+	for points := s.next(1); points != nil && ctx.Err() == nil; points = s.next(1) {
+		result := r.results[pointKey(points[0])]
+		row := results.Row{Workload: r.name, Variant: "replay", Params: result.Params.String(), Status: result.Status,
+			MedianUS: results.Figure{Value: result.TimeUS, Valid: result.Status == results.OK},
+			Message:  "recorded, not measured", Seed: strconv.FormatUint(seed, 10), Settings: "strategy=" + s.name, Version: version.String()}
+		s.Tell(points[0], timeOf(row))
+		rows = append(rows, row)
+	}
+	return rows, ctx.Err()
+}
