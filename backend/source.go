@@ -28,6 +28,7 @@ type Source struct {
 
 	Signatures bool   // make [Kernel.Params] tell all that the API can, which costs a little time
 	LineInfo   bool   // keep line numbers, for a memory checker
+	Verbose    bool   // make [Kernel.Resources] tell all that the API can, which bypasses the driver's cache
 	CacheDir   string // where to keep the compiled program, if the driver has no cache of its own
 }
 

@@ -38,6 +38,17 @@ type Outcome struct {
 
 	// Addresses is where each buffer starts, under [Settings.Checker].
 	Addresses map[string]uint64
+
+	// Kernels is the facts about each kernel's first launch, under [Settings.Inspect].
+	Kernels []KernelFacts
+}
+
+// KernelFacts is how a kernel was built and launched.
+type KernelFacts struct {
+	Name     string
+	Geometry backend.Geometry
+	backend.Report
+	backend.Resources
 }
 
 // Run measures a sweep in this process, on the devices that choice selects,

@@ -85,6 +85,7 @@ func (r *run) programs() []*compiled {
 			source := *s.Source
 			source.Kernels, source.Math = kernels[s.Source], r.Case.Math
 			source.LineInfo, source.CacheDir = r.engine.settings.Checker, r.engine.settings.KernelCache
+			source.Verbose = r.engine.settings.Inspect
 			bySource[s.Source] = r.station.program(source)
 		}
 		programs[i] = bySource[s.Source]
@@ -110,6 +111,13 @@ func (r *run) compile() (err error) {
 		step := &r.job.Steps[i]
 		if r.kernels[i], err = c.program.Kernel(step.Kernel); err != nil {
 			return err
+		}
+		if c.source.Verbose && !slices.ContainsFunc(r.Kernels, func(k KernelFacts) bool { return k.Name == step.Kernel }) {
+			var localBytes int64
+			for _, arg := range step.Args {
+				localBytes += arg.LocalBytes
+			}
+			r.Kernels = append(r.Kernels, KernelFacts{step.Kernel, step.Geometry, c.report, r.kernels[i].Resources(step.Geometry.Local.Product(), localBytes)})
 		}
 		if c.source.Signatures {
 			if err := r.fitArguments(step, r.kernels[i].Params()); err != nil {

@@ -3,7 +3,6 @@ package bench
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/backend/cuda"
 	"github.com/twinbench/twinbench/backend/opencl"
+	"github.com/twinbench/twinbench/internal/survey"
 )
 
 // backends lists the APIs in the order in which they serve as a baseline.
@@ -81,7 +81,7 @@ func (inv Inventory) Select(c Choice) ([][]backend.Info, error) {
 		}
 	}
 	if len(usable) == 0 {
-		return nil, fmt.Errorf("no device found (CUDA: %s; OpenCL: %s); %s", inv.why(backend.CUDA), inv.why(backend.OpenCL), installAdvice())
+		return nil, fmt.Errorf("no device found (CUDA: %s; OpenCL: %s); %s", inv.why(backend.CUDA), inv.why(backend.OpenCL), survey.InstallOpenCL())
 	}
 	switch {
 	case slices.Contains(c.Devices, "all"):
@@ -137,13 +137,6 @@ func (inv Inventory) why(api backend.API) string {
 		}
 	}
 	return inv.Absent[api]
-}
-
-func installAdvice() string {
-	if runtime.GOOS == "linux" {
-		return "install a GPU's driver, or OpenCL for the CPU with `sudo apt-get install pocl-opencl-icd ocl-icd-libopencl1`"
-	}
-	return "install your GPU's driver, which includes OpenCL"
 }
 
 func byCard(devices []backend.Info) [][]backend.Info {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/survey"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -107,7 +108,9 @@ func each(runs []*run, stage func(*run) error) error {
 }
 
 func (e *engine) ask(ctx context.Context, r request, notify func(string)) (reply, error) {
-	if len(r.Trials) == 0 {
+	if r.Survey {
+		return reply{Libraries: survey.Take()}, nil
+	} else if len(r.Trials) == 0 {
 		return reply{Inventory: takeInventory(r.APIs)}, nil
 	}
 	runtime.LockOSThread()

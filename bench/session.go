@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/survey"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -43,6 +44,7 @@ type request struct {
 	Anchors  anchors
 
 	CompileOnly bool
+	Survey      bool
 }
 
 // order is a trial as it travels to a worker.
@@ -63,6 +65,7 @@ type reply struct {
 	Inventory Inventory
 	Outcomes  []Outcome
 	Anchors   anchors
+	Libraries []survey.Library
 
 	// Spoilt means that one trial, the only one with a status, left the process unfit to go on.
 	Spoilt bool
@@ -106,6 +109,15 @@ func (s *Session) notify(text string) {
 func (s *Session) Inventory(ctx context.Context, apis ...backend.API) (Inventory, error) {
 	answer, err := s.ask(ctx, request{APIs: apis})
 	return answer.Inventory, err
+}
+
+// Library is something that twinbench loads, and whether and where it was found.
+type Library = survey.Library
+
+// Libraries says which drivers and compilers the session finds, and where it looks.
+func (s *Session) Libraries(ctx context.Context) ([]Library, error) {
+	answer, err := s.ask(ctx, request{Survey: true})
+	return answer.Libraries, err
 }
 
 // Select returns the groups of devices that a choice selects; see [Inventory.Select].

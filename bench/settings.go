@@ -42,6 +42,9 @@ type Settings struct {
 	// Rechecks is how many more verified launches to make, to catch a result that changes.
 	Rechecks int
 
+	// Inspect fills [Outcome.Kernels].
+	Inspect bool
+
 	// Shard is noted in each row.
 	Shard Shard
 

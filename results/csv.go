@@ -3,8 +3,6 @@ package results
 import (
 	"bytes"
 	"encoding/csv"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -61,31 +59,4 @@ func encode(rows []Row) []byte {
 	}
 	w.Flush()
 	return out.Bytes()
-}
-
-func readCSV(data []byte) ([]Row, error) {
-	r := csv.NewReader(bytes.NewReader(data))
-	names, err := r.Read()
-	if err != nil || !slices.Contains(names, "workload") || !slices.Contains(names, "status") {
-		return nil, errors.New("it is not a results file: its first line lacks the columns workload and status")
-	}
-	var rows []Row
-	for {
-		cells, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, err
-		}
-		var row Row
-		for _, c := range row.columns() {
-			if i := slices.Index(names, c.name); i >= 0 {
-				if err := c.set(unneutralise(cells[i])); err != nil {
-					line, _ := r.FieldPos(i)
-					return nil, fmt.Errorf("line %d: %w", line, err)
-				}
-			}
-		}
-		rows = append(rows, row)
-	}
 }

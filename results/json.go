@@ -57,7 +57,7 @@ func readJSON(data []byte) ([]Row, error) {
 	if file.Format == "" || file.Rows == nil {
 		return nil, errors.New(`it is not a results file: it lacks "format" and "rows"`)
 	}
-	if err := (column{"format", formatVersion{}}).set(file.Format.String()); err != nil {
+	if err := (column{"format", formatVersion{}}).set(file.Format.String(), false); err != nil {
 		return nil, err
 	}
 	var objects []map[string]json.RawMessage
@@ -75,9 +75,12 @@ func readJSON(data []byte) ([]Row, error) {
 			if json.Unmarshal(raw, &text) != nil { // a number, or a list of them
 				text = strings.ReplaceAll(strings.Trim(string(raw), "[]"), ",", " ")
 			}
-			if err := c.set(text); err != nil {
+			if err := c.set(text, false); err != nil {
 				return nil, fmt.Errorf("row %d: %w", i+1, err)
 			}
+		}
+		if err := rows[i].validate(); err != nil {
+			return nil, fmt.Errorf("row %d: %w", i+1, err)
 		}
 	}
 	return rows, nil

@@ -93,13 +93,13 @@ func (s *Store) load(mode Mode) error {
 		return err
 	}
 	if !bytes.HasPrefix(data, header()) {
-		if _, err := Read(bytes.NewReader(data)); err != nil {
+		if _, err := Read(bytes.NewReader(data)); err != nil && !errors.Is(err, ErrTorn) {
 			return fmt.Errorf("%s: %w", s.csv.Name(), err)
 		}
 		return fmt.Errorf("%s was saved by another program or version, so rows cannot be added to it; `twinbench merge` rewrites it", s.csv.Name())
 	}
 	s.size = wholeLines(data)
-	rows, err := readCSV(data[:s.size])
+	rows, err := readCSV(string(data[:s.size]))
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.csv.Name(), err)
 	}

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,6 +33,9 @@ func (d *device) options(source backend.Source) []string {
 	if source.Signatures {
 		options = append(options, "-cl-kernel-arg-info")
 	}
+	if source.Verbose && d.info.Arch > 0 {
+		options = append(options, "-cl-nv-verbose")
+	}
 	for _, folder := range source.Include {
 		if strings.Contains(folder, " ") {
 			folder = `"` + folder + `"`
@@ -43,6 +47,9 @@ func (d *device) options(source backend.Source) []string {
 
 func (d *device) Compile(source backend.Source) (backend.Program, error) {
 	defer dl.GuardSignals()()
+	if source.Verbose && d.info.Arch > 0 {
+		source.Text += "\n// " + rand.Text() // a cached program has no log
+	}
 	handle, err := create(d.CreateProgramWithSource, d.context, 1, []string{source.Expanded()}, nil)
 	if err != nil {
 		return nil, d.classify(err)

@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -115,7 +116,7 @@ func TestTwentyKillsLoseNoRow(t *testing.T) {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 		now, _ := os.ReadFile(out)
-		if _, err := results.Read(bytes.NewReader(now)); err != nil || !bytes.HasPrefix(now, kept) {
+		if _, err := results.Read(bytes.NewReader(now)); err != nil && !errors.Is(err, results.ErrTorn) || !bytes.HasPrefix(now, kept) {
 			t.Fatalf("kill %d lost rows (%v)", kill, err)
 		}
 		if kill%4 == 0 { // as if the machine had stopped in the middle of a write

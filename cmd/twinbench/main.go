@@ -55,6 +55,7 @@ func execute(ctx context.Context, args []string, out, errOut io.Writer) int {
 }
 
 func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "twinbench",
 		Short: "Run the same kernels through CUDA and OpenCL, verified and fairly timed",
@@ -67,7 +68,8 @@ usage or input or when nothing could run, 130 after an interrupt.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(devicesCommand(), listCommand(), runCommand(), checkCommand(), tuneCommand(), initCommand())
+	root.AddCommand(devicesCommand(), listCommand(), runCommand(), checkCommand(), tuneCommand(), initCommand(), explainCommand(), showCommand(),
+		reportCommand(), compareCommand(), mergeCommand(), doctorCommand())
 	return root
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/spf13/cobra"
+
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 )
@@ -34,4 +36,26 @@ func (r request) plan(ctx context.Context, session *bench.Session, casesOf func(
 		return nil, 0, errNoCase
 	}
 	return plan, longest, nil
+}
+
+// measureOne measures the first case, at the largest default size unless the request names one, on the first group or only its first device.
+func (r request) measureOne(cmd *cobra.Command, oneDevice bool) ([]bench.Trial, []bench.Outcome, error) {
+	session := newConsole(cmd).session()
+	defer session.Close()
+	plan, _, err := r.plan(cmd.Context(), session, func(devices []backend.Info) ([][]bench.Trial, error) {
+		sweep := r.sweeps[0]
+		if sizes := sweep.SizesFor(devices); sweep.Sizes == nil && len(sweep.Workload.Axes) > 0 {
+			sweep.Sizes = sizes[len(sizes)-1:]
+		}
+		return bench.Plan(devices, sweep)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	trials := plan[0]
+	if oneDevice {
+		trials = trials[:1]
+	}
+	outcomes, err := session.Measure(cmd.Context(), r.settings, trials...)
+	return trials, outcomes, err
 }

@@ -129,6 +129,8 @@ func (f *tuneFlags) search(cmd *cobra.Command, r request, record *bench.Record) 
 	defer console.finish()
 	session := console.session()
 	defer session.Close()
+	// Compilers on many threads otherwise spend much of their time returning memory to the kernel and asking for it again.
+	session.Worker.Env = []string{"MALLOC_TRIM_THRESHOLD_=268435456", "MALLOC_MMAP_THRESHOLD_=16777216", "MALLOC_TOP_PAD_=67108864"}
 	groups, err := session.Select(cmd.Context(), r.choice)
 	if err != nil {
 		return nil, err

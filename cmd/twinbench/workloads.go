@@ -14,6 +14,9 @@ import (
 
 // findWorkload returns the workload that an argument names.
 func findWorkload(name string) (*workload.Workload, error) {
+	if name == selfTestName {
+		return selfTest(), nil
+	}
 	if w := builtin.Find(name); w != nil {
 		return w, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 // ErrBusy means that another process holds a file's lock.
@@ -68,4 +69,14 @@ func WriteText(path, text string) error {
 		_, err := io.WriteString(w, text)
 		return err
 	})
+}
+
+// Relative returns a path as seen from a folder, with forward slashes.
+func Relative(folder, path string) string {
+	from, _ := filepath.Abs(folder) // without a working directory, the path stays as it is
+	to, _ := filepath.Abs(path)
+	if rel, err := filepath.Rel(from, to); err == nil {
+		path = rel
+	}
+	return filepath.ToSlash(path)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/csource"
+	"github.com/twinbench/twinbench/internal/files"
 )
 
 // twin is one API's kernel, as Draft reads it.
@@ -34,7 +35,7 @@ func Draft(paths []string, kernel, folder string) (string, error) {
 	line("# Sizes, counts, roles and values are guesses from the signatures: check them.")
 	line("name: %s", quote(twins[0].Name[strings.LastIndex(twins[0].Name, ":")+1:]))
 	for _, t := range twins {
-		line("%s:\n  source: %s\n  kernel: %s", t.api, quote(relative(folder, t.path)), quote(t.instance()))
+		line("%s:\n  source: %s\n  kernel: %s", t.api, quote(files.Relative(folder, t.path)), quote(t.instance()))
 		if names := g.order(t); !slices.Equal(names, g.order(nil)) {
 			line("  args: [%s]  # in this kernel's order", strings.Join(names, ", "))
 		}
@@ -129,15 +130,6 @@ func (t *twin) instance() string {
 		return t.Name
 	}
 	return t.Name + "<" + strings.Join(args, ", ") + ">"
-}
-
-func relative(folder, path string) string {
-	from, _ := filepath.Abs(folder) // without a working directory, the path stays as it is
-	to, _ := filepath.Abs(path)
-	if rel, err := filepath.Rel(from, to); err == nil {
-		path = rel
-	}
-	return filepath.ToSlash(path)
 }
 
 var plainText = regexp.MustCompile(`^[A-Za-z_.][\w./-]*$`)
