@@ -1,11 +1,11 @@
-VERSION := $(shell git describe --always --dirty 2>/dev/null)
+VERSION := $(shell git describe --always --dirty --long --abbrev=12 2>/dev/null)
 LDFLAGS := -s -w -X github.com/twinbench/twinbench/internal/version.commit=$(VERSION)
 export CGO_ENABLED := 0
 
 # Where scripts/install.sh puts what Debian does not have.
 export TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/twinbench-tools
 
-.PHONY: build run test lint gpu-bundle
+.PHONY: build run test lint gpu-bundle slurm-test dist
 
 build:
 	go build -trimpath -ldflags='$(LDFLAGS)' -o bin/twinbench ./cmd/twinbench
@@ -33,3 +33,11 @@ gpu-bundle: build
 	go test -c -trimpath -ldflags='$(LDFLAGS)' -o dist/twinbench-gpu/hardware.test ./test/hardware
 	cp -R bin/twinbench examples test/gpu/* dist/twinbench-gpu/
 	tar -C dist -czf dist/twinbench-gpu.tar.gz twinbench-gpu
+
+slurm-test: build
+	@scripts/install.sh slurm
+	test/slurm/run.sh
+
+dist: build
+	@scripts/install.sh dist
+	scripts/dist.sh '$(or $(VERSION),devel)' '$(LDFLAGS)'

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"html"
 	"image/color"
 	"io"
 	"math"
@@ -34,6 +35,19 @@ const figureWidth, figureHeight = 330, 240
 
 var notInFileNames = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
+var svgText = regexp.MustCompile(`style="font-family:[^;"]*;([^"]*font-size:([\d.]+)px)">([^<]*)</text>`)
+
+// fitText makes a plot's texts keep their widths on a machine that lacks its font.
+func fitText(svg string) string {
+	return svgText.ReplaceAllStringFunc(svg, func(text string) string {
+		m := svgText.FindStringSubmatch(text)
+		size, _ := strconv.ParseFloat(m[2], 64)
+		face := font.DefaultCache.Lookup(sans(font.Length(size)), font.Length(size))
+		return fmt.Sprintf(`style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;%s" textLength="%.1f" lengthAdjust="spacingAndGlyphs">%s</text>`,
+			m[1], face.Width(html.UnescapeString(m[3])), m[3])
+	})
+}
+
 func newFigure(name, caption string, height vg.Length, paint func(draw.Canvas)) Figure {
 	return Figure{fmt.Sprintf("%.80s", strings.Trim(notInFileNames.ReplaceAllString(name, "-"), "-")), caption, height, paint}
 }
@@ -56,7 +70,7 @@ func (f Figure) Write(w io.Writer, format string) error {
 		paint(c)
 		var out strings.Builder
 		_, _ = c.WriteTo(&out) // a Builder cannot fail
-		_, err := io.WriteString(w, strings.ReplaceAll(out.String(), "font-family:Liberation Sans;", "font-family:Liberation Sans,Arial,Helvetica,sans-serif;"))
+		_, err := io.WriteString(w, fitText(out.String()))
 		return err
 	}
 	return fmt.Errorf("a plot can be svg or png, not %q", format)
@@ -86,7 +100,7 @@ func short(text string, most int) string {
 	return table.Plain(text)
 }
 
-// chart is a plot whose legend stands above it, where it hides no data.
+// chart is a plot whose legend stands below it, where it hides no data.
 type chart struct {
 	*plot.Plot
 	keys   []string

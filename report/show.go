@@ -42,6 +42,7 @@ func drawPoints(size backend.Dims, read func(string) []byte) Figure {
 	}
 	c := newChart(fmt.Sprintf("zdt: %s random points", size), "f1", "f2").grid()
 	c.points("", xys, 0).Radius = 0.8
+	c.X.Min, c.X.Max, c.Y.Min, c.Y.Max = 0, 1, 0, max(c.Y.Max, 2)
 	return newFigure("zdt", "", 300, c.Draw)
 }
 

@@ -65,8 +65,11 @@ func Compare(before, after []Row) Comparison {
 // drift returns the share by which two runs may differ beyond what the rounds within each show.
 // The empty kernel's time moves between processes, and takes every median with it.
 func (c Change) drift() float64 {
-	floor := math.Abs(c.New.FloorUS.Value-c.Old.FloorUS.Value) + c.Old.FloorUS.Value/20
-	return floor / c.Old.MedianUS.Value
+	share := (math.Abs(c.New.FloorUS.Value-c.Old.FloorUS.Value) + c.Old.FloorUS.Value/20) / c.Old.MedianUS.Value
+	if c.New.Workload == "transfer" {
+		share += 0.25 // a copy's time depends on the host's memory, which each process gets afresh
+	}
+	return share
 }
 
 func widen(e Estimate, share float64) Estimate {

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what a make target needs and is missing, and says what that is.
-# Usage: install.sh pocl | test | lint | slurm | nvrtc-path
+# Usage: install.sh pocl | test | lint | slurm | dist | nvrtc-path
 set -eu
 tools=${TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/twinbench-tools}
 
@@ -67,9 +67,10 @@ lint)
 	}
 	;;
 slurm) debian pocl-opencl-icd ocl-icd-libopencl1 slurm-wlm munge ;;
+dist) debian zip dpkg ;;
 nvrtc-path) nvrtc_path ;;
 *)
-	echo "usage: $0 pocl | test | lint | slurm | nvrtc-path" >&2
+	echo "usage: $0 pocl | test | lint | slurm | dist | nvrtc-path" >&2
 	exit 2
 	;;
 esac

@@ -132,7 +132,7 @@ func testDevice(ctx context.Context, session *bench.Session, d backend.Info, lin
 	case !slices.Contains(rows[1].Findings, results.WrongValue):
 		return "a planted wrong value was not found" + mend
 	}
-	line("  launch: ok; timer: ok, with steps of %s and a floor of %s; verification: ok, a planted error was found",
-		units.Micros(rows[0].ResolutionUS.Value), units.Micros(rows[0].FloorUS.Value))
+	line("  launch: ok; timer: ok, with steps of %.0f ns and a floor of %s; verification: ok, a planted error was found",
+		1e3*rows[0].ResolutionUS.Value, units.Micros(rows[0].FloorUS.Value))
 	return ""
 }

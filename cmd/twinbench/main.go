@@ -69,7 +69,7 @@ usage or input or when nothing could run, 130 after an interrupt.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(devicesCommand(), listCommand(), runCommand(), checkCommand(), tuneCommand(), initCommand(), explainCommand(), showCommand(),
-		reportCommand(), compareCommand(), mergeCommand(), doctorCommand())
+		reportCommand(), compareCommand(), mergeCommand(), doctorCommand(), manCommand())
 	return root
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/internal/csource"
 	"github.com/twinbench/twinbench/internal/ptx"
+	"github.com/twinbench/twinbench/internal/units"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -71,7 +72,7 @@ func arithmeticCauses(sides []Side) (causes []string) {
 		const fair = "--math strict makes both round correctly"
 		switch n := approximate.count(s.Kernels...); {
 		case n > 0 && exact.count(s.Kernels...) == 0 && someExact:
-			causes = append(causes, fmt.Sprintf("%s uses approximate division or square root (%d instructions) where the other rounds correctly; %s", s.Device.ID, n, fair))
+			causes = append(causes, fmt.Sprintf("%s uses approximate division or square root (%s) where the other rounds correctly; %s", s.Device.ID, units.Count(n, "instruction"), fair))
 		case !s.hasPTX() && s.Device.API == backend.OpenCL && s.Row.Math == string(backend.Native) && division.MatchString(csource.Code(source.Text)):
 			causes = append(causes, fmt.Sprintf("under --math native %s may use approximate division and square root, which CUDA's defaults do not; %s", s.Device.ID, fair))
 		}
@@ -82,7 +83,7 @@ func arithmeticCauses(sides []Side) (causes []string) {
 		}
 		constants := doubleConstants(source)
 		if n := doubles.count(s.Kernels...); n > 0 && widenings.count(s.Kernels...) > 0 && constants != "" {
-			causes = append(causes, fmt.Sprintf("%s computes in float64 (%d instructions) on float32 data, through a stray double constant: %s; end it in f", s.Device.ID, n, constants))
+			causes = append(causes, fmt.Sprintf("%s computes in float64 (%s) on float32 data, through a stray double constant: %s; end it in f", s.Device.ID, units.Count(n, "instruction"), constants))
 		} else if constants != "" && !s.hasPTX() {
 			causes = append(causes, fmt.Sprintf("a stray double constant may make %s compute in float64 on float32 data: %s; end it in f", s.Device.ID, constants))
 		}
@@ -135,7 +136,7 @@ func gapCauses(slow, fast Side) (causes []string) {
 			add("keeps %d bytes of each work-item outside registers, in arrays or spills, against %d", a.PrivateBytes, b.PrivateBytes)
 		}
 		if b.Registers > 0 && residentGroups(a) < residentGroups(b) {
-			add("uses %d registers against %d, so that a compute unit holds %d groups and not %d", a.Registers, b.Registers, residentGroups(a), residentGroups(b))
+			add("uses %d registers against %d, so that a compute unit holds %s and not %d", a.Registers, b.Registers, units.Count(residentGroups(a), "group"), residentGroups(b))
 		}
 		if a.Assembly == "" || b.Assembly == "" {
 			continue

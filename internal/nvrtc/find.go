@@ -116,8 +116,8 @@ func Folders() []string {
 	var folders []string
 	for _, root := range Roots() {
 		for _, sub := range []string{"lib64", "lib", "bin", "bin/x64"} {
-			if strings.HasPrefix(sub, "bin") == (runtime.GOOS == "windows") {
-				folders = append(folders, filepath.Join(root, sub))
+			if folder := filepath.Join(root, sub); strings.HasPrefix(sub, "bin") == (runtime.GOOS == "windows") && !slices.Contains(folders, folder) {
+				folders = append(folders, folder)
 			}
 		}
 	}

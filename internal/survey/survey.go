@@ -65,6 +65,9 @@ func cudaDriver() Library {
 // compilers lists each NVRTC. Whether one suits a card is that device's own problem.
 func compilers() Library {
 	l := Library{Name: "NVRTC", Searched: nvrtc.Folders()}
+	if os.Getenv(nvrtc.EnvVar) == "" {
+		l.Searched = append(l.Searched, "any toolkit that CUDA_HOME, CUDA_PATH, conda, nvcc or pip has")
+	}
 	for _, path := range nvrtc.Candidates() {
 		if c, err := nvrtc.Load(path); err == nil {
 			l.Found = append(l.Found, fmt.Sprintf("%s (%s, for sm_%d to sm_%d)", path, c, slices.Min(c.Archs), slices.Max(c.Archs)))

@@ -66,24 +66,11 @@ void moveout(long traces_in, long traces_out, __global const float *restrict pre
             }
             const uint inside = below(TILE - (window >> 22), lane) & ~below(window >> 12 & 1023, lane);
             if ((window & FAR) != FAR) {
-#if EDGE == 0
-                UNROLL for (int k = 0; k < ITEMS; k++)
-                    if (inside & 1u << k) ADD(k, ((__local const float *)staged)[at + 32 * k])
-#elif EDGE == 1
+                // Loading every sample, which volatile insists on, lets the loads run ahead of the tests.
                 UNROLL for (int k = 0; k < ITEMS; k++) {
                     const float value = ((__local const volatile float *)staged)[at + 32 * k];
                     if (inside & 1u << k) ADD(k, value)
                 }
-#else
-                UNROLL for (int part = 0; part < ITEMS; part += ITEMS / 2) {
-                    if (window >> 12 & 1023 ? part > 0 && (window >> 12 & 1023) <= TILE / 2 && window >> 22 == 0 : part == 0 && window >> 22 <= TILE / 2) {
-                        UNROLL for (int k = part; k < part + ITEMS / 2; k++) ADD(k, ((__local const float *)staged)[at + 32 * k])
-                    } else {
-                        UNROLL for (int k = part; k < part + ITEMS / 2; k++)
-                            if (inside & 1u << k) ADD(k, ((__local const float *)staged)[at + 32 * k])
-                    }
-                }
-#endif
             } else {
                 const long far = (x + s) * SAMPLES + first + lane + shift[trace + x + s];
                 UNROLL for (int k = 0; k < ITEMS; k++)

@@ -26,7 +26,7 @@ func moveout() *workload.Workload {
 		Sizes: sizes("100x50x40,1024x256x128", "100x50x40,4096x256x256", "100x50x40,4096x1024x1024"),
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512)},
-			{Name: tuned, Locals: locals(512, 256), Params: []workload.Param{param("ITEMS", 32, 16, 8), param("STAGE", 6, 4, 5, 8), param("EDGE", 0, 1, 2)}},
+			{Name: tuned, Locals: locals(512, 256), Params: []workload.Param{param("ITEMS", 32, 16, 8), param("STAGE", 6, 4, 5, 8)}},
 		},
 	}, moveoutJob)
 }

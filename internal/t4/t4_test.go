@@ -1,0 +1,53 @@
+package t4
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/workload"
+)
+
+func spell(text string) string {
+	all, err := read(bufio.NewReader(strings.NewReader(text)))
+	return fmt.Sprint(all, err)
+}
+
+func TestReadsFilesAsTheyReallyAre(t *testing.T) {
+	const text = `{"metadata": {"timeunit": "miliseconds"}, "results": [
+{"configuration": {"y": 1, "x": "a b"}, "times": {"runtimes": [9]}, "invalidity": "correct", "correctness": 1, "measurements": [{"name": "time", "value": 1.5, "unit": ""}]},
+{"configuration": {"x": true, "y": 2}, "times": {"runtimes": "failed"}, "invalidity": "compile", "correctness": 0, "measurements": [{"name": "time", "value": "CompilationFailedConfig"}]},
+{"configuration": {"y": 3, "x": 0}, "invalidity": "correct", "correctness": 0, "measurements": [{"name": "time", "value": 0.1}]},
+{"configuration": {"y": 4, "x": 0}, "invalidity": "correct", "correctness": 1, "measurements": [{"name": "time", "value": NaN}]},
+{"configuration": {"y": 5, "x": 0}, "invalidity": "correct", "correctness": 1, "measurements": [{"name": "time", "value": 2, "unit": "s"}]},
+{"configuration": {"y": 1, "x": "a b"}, "invalidity": "runtime"}]}`
+	const want = "[{y=1 x=a b ok 1500} {y=2 x=true build_error 0} {y=3 x=0 wrong 0} {y=4 x=0 fault 0} {y=5 x=0 ok 2e+06}] <nil>"
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	if _, err := w.Write([]byte(text)); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]string{
+		text: want, packed.String(): want, packed.String()[:100]: "it is damaged", "[]": "not a T4 results file", `{"results": []}`: "is empty",
+		strings.Replace(text, `"y": 3`, `"z": 3`, 1): "result 3: its configuration has other parameters", strings.Replace(text, `"s"`, `"days"`, 1): `"days" is unknown`,
+	} {
+		if got := spell(text); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestWhatIsWrittenReadsBack(t *testing.T) {
+	var out strings.Builder
+	rows := []results.Row{{Params: "A=1 T=unsigned int", Status: results.OK, MedianUS: results.Of(250)}, {Params: "A=010 T=\"", Status: results.Timeout}}
+	if err := Write(&out, rows, func(r results.Row) workload.Params { return workload.ParseParams(r.Params) }); err != nil {
+		t.Fatal(err)
+	}
+	if got := spell(out.String()); got != `[{A=1 T=unsigned int ok 250} {A=010 T=" timeout 0}] <nil>` {
+		t.Errorf("got %s", got)
+	}
+}
