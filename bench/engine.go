@@ -52,6 +52,7 @@ type run struct {
 	staging  *staging
 	launched time.Duration // the length of the last verified launch
 	timing   results.Timing
+	floors   []float64 // the empty kernel's times beside its rounds
 	pace     pace
 	seen     sightings
 }

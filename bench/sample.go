@@ -6,12 +6,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/results"
 )
 
 const (
 	roundLength = time.Millisecond // what a round aims at on one device
 	roundLimit  = 25               // the most samples that the rule puts in a round
+	shortKernel = 50               // microseconds
 	roundsLimit = 200              // past this many rounds, an interval hardly narrows
 )
 
@@ -105,11 +107,12 @@ func (e *engine) sample(runs []*run) error {
 		}
 		if err := each(turns, func(r *run) error {
 			times, _, err := r.take(count, rule.warmUp)
-			if err == nil {
-				r.timing.AddRound(times)
-				r.look()
+			if err != nil {
+				return err
 			}
-			return err
+			r.timing.AddRound(times)
+			r.look()
+			return r.sampleFloor(count, rule.warmUp)
 		}); err != nil {
 			return err
 		}
@@ -118,6 +121,18 @@ func (e *engine) sample(runs []*run) error {
 		}
 		slices.Reverse(turns)
 	}
+}
+
+// sampleFloor times the empty kernel beside a short kernel's first rounds, since on a GPU
+// the floor drifts by a share of such a kernel that matters. A search's screening does without.
+func (r *run) sampleFloor(timed, untimed int) error {
+	s := r.station
+	if s.info.Kind == backend.CPU || r.DropAboveUS > 0 || len(r.timing.RoundMedians) > 2*results.MinRounds || r.timing.RoundMedians[0] > shortKernel {
+		return nil
+	}
+	times, _, err := s.take(nil, []backend.Command{s.harness.Empty()}, r.engine.settings.Cache, r.pace.gate, min(timed, roundLimit), untimed)
+	r.floors = append(r.floors, times...)
+	return err
 }
 
 // losing reports whether a run's first round has shown that it is of no interest.
@@ -157,6 +172,9 @@ func (r *run) reportTiming() {
 	row, settings := r.row(), r.engine.settings
 	row.SetTiming(r.timing)
 	median, floor := r.timing.Median(), r.station.clock.floors[settings.Cache]
+	if len(r.floors) >= results.MinRounds {
+		floor = results.Median(r.floors)
+	}
 	row.FloorUS = results.Of(floor)
 	row.HostUS = results.Figure{Value: r.pace.host / float64(len(r.commands)), Valid: r.pace.host > 0}
 	rate := func(amount float64) results.Figure {

@@ -78,7 +78,7 @@ func TestASpreadsheetChangesNothing(t *testing.T) {
 		resave(',', eachCell("^format$", "^1$", "2")):          "results format 2, and this twinbench reads up to format 1",
 		resave(',', eachCell("^median_us$", `^\d.*`, "fast")):  `line 2: median_us is "fast"`,
 		resave(',', eachCell("^median_us$", `^\d.*`, "NaN")):   `line 2: median_us is "NaN"`,
-		resave(',', eachCell("^median_us$", `^\d`, "999$0")):   "line 2: median_us is 999",
+		resave(',', eachCell("^median_us$", `^\d`, "999$0")):   "may have dropped its decimal point",
 		resave(',', eachCell("^size$", `^\d.*`, "1.05E+06")):   "line 2: size is \"1.05E+06\", which has lost digits",
 		resave(',', eachCell("^status$", "^ok$", "okay")):      `line 2: status is "okay"`,
 		resave(',', eachCell("^local$", "^local$", "block")):   "line 1: the column local is missing",

@@ -31,7 +31,7 @@ func TestChooseSuitsTheCard(t *testing.T) {
 		{"none", nil, 90, 13000, "was not found; install one with `pip install nvidia-cuda-nvrtc`"},
 	} {
 		compiler, target, err := choose(c.installed, load, c.arch, c.driver)
-		got := ""
+		var got string
 		if err != nil {
 			got = err.Error()
 		} else {

@@ -131,10 +131,10 @@ func TestChains(t *testing.T) {
 }
 
 func TestPhiloxKnownAnswer(t *testing.T) {
-	a, b, c, d := philox(0, 0, 0, 0, 0)
+	a, b, c, d := philox([4]uint32{}, 0)
 	equal(t, []uint32{a, b, c, d}, 0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8)
 	f1, f2 := objectives(0, 0)
-	fifth, _, _, _ := philox(0, 0, 1, 0, 0)
+	fifth, _, _, _ := philox([4]uint32{0, 0, 1, 0}, 0)
 	g := 1 + 2.25*0xe169c6*0xbc57ad*0x9b00dc*0x1p-96*float64(fifth>>8+1)
 	near(t, f1, 0x6627e9*0x1p-24, 0)
 	near(t, f2, g-math.Sqrt(f1*g), 1e-14)

@@ -29,9 +29,6 @@ func sgemmJob(t task) (*workload.Job, error) {
 		if local != 128 && local != 256 {
 			return nil, t.refuseLocal("local size 128 or 256")
 		}
-		if t.device.API == backend.OpenCL && t.device.Arch > 0 && local == 256 {
-			t.source.Options = []string{"-cl-nv-maxrregcount=128"} // as CUDA's launch bounds do, so that two groups fit a compute unit
-		}
 		const tile = 128
 		t.macro("WHOLE", 1-min(1, m%tile+n%tile+k%t.Params.Int("DEPTH")))
 		global = t.groups(product(backend.CeilDiv(m, tile), backend.CeilDiv(n, tile)))

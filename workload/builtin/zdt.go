@@ -39,7 +39,8 @@ func zdtJob(t task) (*workload.Job, error) {
 }
 
 // philox is Philox4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3" (2011).
-func philox(c0, c1, c2, c3 uint32, key uint64) (w0, w1, w2, w3 uint32) {
+func philox(counter [4]uint32, key uint64) (w0, w1, w2, w3 uint32) {
+	c0, c1, c2, c3 := counter[0], counter[1], counter[2], counter[3]
 	k0, k1 := uint32(key), uint32(key>>32)
 	for range 10 {
 		high0, low0 := bits.Mul32(0xD2511F53, c0)
@@ -52,8 +53,8 @@ func philox(c0, c1, c2, c3 uint32, key uint64) (w0, w1, w2, w3 uint32) {
 
 func objectives(i, seed uint64) (f1, f2 float64) {
 	unit := func(word uint32) float64 { return float64(word>>8+1) * 0x1p-24 }
-	w0, w1, w2, w3 := philox(uint32(i), uint32(i>>32), 0, 0, seed)
-	w4, _, _, _ := philox(uint32(i), uint32(i>>32), 1, 0, seed)
+	w0, w1, w2, w3 := philox([4]uint32{uint32(i), uint32(i >> 32), 0, 0}, seed)
+	w4, _, _, _ := philox([4]uint32{uint32(i), uint32(i >> 32), 1, 0}, seed)
 	g := 1 + 9*(unit(w1)*unit(w2)*unit(w3)*unit(w4))/4
 	return unit(w0), g * (1 - math.Sqrt(unit(w0)/g))
 }

@@ -197,7 +197,7 @@ func (t *twin) spellType(name string, depth int) (string, bool) {
 // describe returns the rest of a parameter's line.
 func (g *guess) describe(p guessedParam) string {
 	typ, known := p.of.spellType(p.Type, 0)
-	text, note := "", ""
+	var text, note string
 	switch {
 	case p.Local:
 		text = "count: " + strings.Join(localNames[:len(g.global)], "*") + ", role: local"

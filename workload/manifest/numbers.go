@@ -55,10 +55,10 @@ func reader(kind workload.Kind, offset int64, at func(*formula.State) []byte) fo
 // number. What does not fit is refused. A fraction is cut off, as in C, only if truncate is set.
 func writer(kind workload.Kind, text string, v formula.Value, truncate bool) func([]byte, *formula.State) {
 	number, size := v.Number(), kind.Bytes()
-	switch {
-	case kind == workload.Double:
+	switch kind {
+	case workload.Double:
 		return func(to []byte, s *formula.State) { binary.LittleEndian.PutUint64(to, math.Float64bits(number(s))) }
-	case kind == workload.Float:
+	case workload.Float:
 		return func(to []byte, s *formula.State) {
 			x := number(s)
 			if !truncate && !math.IsInf(x, 0) && math.IsInf(float64(float32(x)), 0) {
