@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -105,12 +106,12 @@ func (s sheet) survey() (commas bool, err error) {
 	r, format := s.reader(), slices.Index(s.names, "format")
 	commas = s.separator == ';' // where no number says otherwise
 	_, _ = r.Read()
-	for range 200 {
+	for row := range 200 {
 		cells, err := r.Read()
 		if err != nil {
 			break
 		}
-		if format >= 0 && format < len(cells) {
+		if row == 0 && format >= 0 && format < len(cells) {
 			if err := (column{"format", formatVersion{}}).set(cells[format], false); errors.Is(err, errNewer) {
 				return false, err
 			}
@@ -170,8 +171,8 @@ func readCSV(text string) (rows []Row, err error) {
 				err = c.set(unneutralise(strings.TrimRight(cells[places[k]], " \u00a0")), commas)
 			}
 		}
-		if err == nil {
-			err = row.validate()
+		if err == nil || errors.Is(err, errNewer) { // as a row of totals would seem to be
+			err = cmp.Or(row.validate(), err)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", line, err)

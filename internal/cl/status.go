@@ -5,14 +5,11 @@ import "fmt"
 // The status codes that callers tell apart.
 const (
 	CL_SUCCESS                       = 0
-	CL_DEVICE_NOT_FOUND              = -1
 	CL_MEM_OBJECT_ALLOCATION_FAILURE = -4
 	CL_OUT_OF_RESOURCES              = -5
 	CL_OUT_OF_HOST_MEMORY            = -6
 	CL_BUILD_PROGRAM_FAILURE         = -11
 	CL_INVALID_BUILD_OPTIONS         = -43
-	CL_INVALID_KERNEL_NAME           = -46
-	CL_INVALID_ARG_SIZE              = -51
 	CL_INVALID_WORK_GROUP_SIZE       = -54
 	CL_INVALID_WORK_ITEM_SIZE        = -55
 	CL_INVALID_BUFFER_SIZE           = -61

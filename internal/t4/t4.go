@@ -47,7 +47,7 @@ type entry struct {
 	Timestamp     string          `json:"timestamp,omitempty"`
 	Configuration json.RawMessage `json:"configuration"`
 	Times         struct {
-		Compilation float64 `json:"compilation_time,omitempty"`
+		Compilation any     `json:"compilation_time,omitempty"`
 		Runtimes    numbers `json:"runtimes,omitempty"`
 	} `json:"times"`
 	Invalidity   string        `json:"invalidity"`
@@ -196,7 +196,9 @@ func Write(w io.Writer, rows []results.Row, configuration func(results.Row) work
 		if !row.Time.IsZero() {
 			e.Timestamp = row.Time.UTC().Format("2006-01-02 15:04:05-07:00")
 		}
-		e.Times.Compilation = row.CompileMS.Value
+		if row.CompileMS.Valid {
+			e.Times.Compilation = row.CompileMS.Value
+		}
 		samples := row.SamplesUS
 		if samples == nil {
 			samples = row.RoundMediansUS

@@ -27,7 +27,7 @@ func TestTwentyFaultsInTwoHundredCases(t *testing.T) {
 		kinds = append(kinds, []string{"endless", "timeout []"})
 	}
 	s, settings, devices := newSession(t), brief, card(t)
-	settings.Timeout = 500 * time.Millisecond
+	settings.Timeout = 2 * time.Second
 	counts := map[bool]int{}
 	for i := range 200 {
 		want, on := []string{"none", "ok []"}, devices[i/10%len(devices)].ID

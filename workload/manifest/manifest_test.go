@@ -69,6 +69,7 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 		"CRLF and a mark":     "\ufeff" + edit("\n", "\r\n"),
 		"UTF-16":              string(utf16),
 		"document markers":    "---\n" + clean + "...\n",
+		"no-break spaces":     edit(": ", ":\u00a0"),
 		"Latin-1 comment":     "# donn\xe9es\n" + clean,
 		"short numbers":       edit("1000000, 1048576", "1e6, 1M", "2.5", "2.5f"),
 		"single values":       edit("[n]", "n", "[64]", "64"),

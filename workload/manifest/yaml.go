@@ -144,7 +144,7 @@ func (n *node) canonical(without ...string) string {
 // parseYAML reads one document.
 func parseYAML(file, text string) *node {
 	d := decoder{file: file, anchors: map[string]ast.Node{}}
-	tokens, depth := lexer.Tokenize(text), 0
+	tokens, depth := lexer.Tokenize(strings.ReplaceAll(text, "\u00a0", " ")), 0 // as text pasted from a page has
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
