@@ -107,13 +107,16 @@ func (e *engine) sample(runs []*run) error {
 		}
 		if err := each(turns, func(r *run) error {
 			times, _, err := r.take(count, rule.warmUp)
-			if err != nil {
-				return err
+			if err == nil {
+				r.timing.AddRound(times)
+				r.look()
 			}
-			r.timing.AddRound(times)
-			r.look()
-			return r.sampleFloor(count, rule.warmUp)
+			return err
 		}); err != nil {
+			return err
+		}
+		// A turn of its own starts the floor's samples as the kernel's start: after the other device's.
+		if err := each(turns, func(r *run) error { return r.sampleFloor(count, rule.warmUp) }); err != nil {
 			return err
 		}
 		if !slices.ContainsFunc(runs, func(r *run) bool { return r.live() && !r.losing() }) {

@@ -83,7 +83,7 @@ def babelstream() -> str:
     for program in filter(shutil.which, ("cuda-stream", "ocl-stream")):
         device = nvidia_index(timed([program, "--list"])[1], r"(\d+): (.*)")
         output = timed([program, "--device", device, "--float", "-s", str(2**28), "-n", "30", "--only", "Triad"])[1]
-        figures += [f"{program} {float(rate) / 1000:.0f} GB/s" for rate in re.findall(r"Triad\s+([\d.]+)", output)]
+        figures += [f"{program} {float(rate) / 1000:.0f} GB/s" for rate in re.findall(r"(?m)^Triad\s+([\d.]+)", output)]
     return ", ".join(figures)
 
 

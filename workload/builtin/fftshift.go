@@ -11,7 +11,7 @@ func fftshift() *workload.Workload {
 		Sizes: sizes("1023x1025,1024x1024", "2047x2049,2048x2048", "8191x8193,8192x8192"),
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512)},
-			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{param("ITEMS", 1, 2, 4, 8)}},
+			{Name: tuned, Locals: locals(512, 256, 128), Params: []workload.Param{param("ITEMS", 1, 2, 4, 8)}},
 		},
 	}, fftshiftJob)
 }

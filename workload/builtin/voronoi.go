@@ -42,7 +42,7 @@ func voronoi() *workload.Workload {
 		Sizes: sizes("50,2048", "50,16384", "50,65536"),
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(128, 64), Params: []workload.Param{choice}},
-			{Name: tuned, Locals: locals(64, 128, 256), Params: []workload.Param{choice, param("PER_BIN", 1, 2, 4)}},
+			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{choice, param("PER_BIN", 1, 2, 4)}},
 		},
 	}, func(t task) (*workload.Job, error) { return voronoiJob(t, byName[t.Params.Get("layout")]) })
 }

@@ -14,7 +14,7 @@ func zdt() *workload.Workload {
 		Sizes: sizes("100,2^20", "100,2^24", "100,2^26"),
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512)},
-			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{param("ITEMS", 8, 2, 4, 16)}},
+			{Name: tuned, Locals: locals(128, 256, 512), Params: []workload.Param{param("ITEMS", 16, 2, 4, 8)}},
 		},
 	}, zdtJob)
 }
