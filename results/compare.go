@@ -66,10 +66,14 @@ func Compare(before, after []Row) Comparison {
 // The empty kernel's time moves between processes, and takes every median with it.
 func (c Change) drift() float64 {
 	share := (math.Abs(c.New.FloorUS.Value-c.Old.FloorUS.Value) + c.Old.FloorUS.Value/20) / c.Old.MedianUS.Value
-	if c.New.Workload == "transfer" {
-		share += 0.25 // a copy's time depends on the host's memory, which each process gets afresh
+	if c.New.Workload != "transfer" {
+		return share
 	}
-	return share
+	// A copy's time depends on the host's memory, which each process gets afresh.
+	if strings.Contains(c.New.Params, "memory=pinned") {
+		return share + 0.1
+	}
+	return share + 0.25
 }
 
 func widen(e Estimate, share float64) Estimate {
