@@ -38,8 +38,8 @@ func (r *Row) columns() []column {
 	}
 }
 
-// Columns returns the names of the CSV's columns, in order.
-func Columns() []string {
+// columnNames returns the names of the CSV's columns, in order.
+func columnNames() []string {
 	var names []string
 	for _, c := range new(Row).columns() {
 		names = append(names, c.name)

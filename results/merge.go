@@ -9,6 +9,7 @@ import (
 
 // Merge joins rows and drops exact duplicates. Different measurements of one case
 // are all kept. The warnings name missing shards, and cases that were measured twice.
+// A set without rows stands for a shard that was dealt no case, which only the last ones can be.
 func Merge(sets ...[]Row) (rows []Row, warnings []string) {
 	seen, measured, again := map[string]bool{}, map[Identity]bool{}, 0
 	shards := map[int]map[int]bool{} // by their count
@@ -30,8 +31,14 @@ func Merge(sets ...[]Row) (rows []Row, warnings []string) {
 		}
 	}
 	for _, count := range slices.Sorted(maps.Keys(shards)) {
+		dealt := count
+		for _, set := range sets {
+			if len(set) == 0 && dealt > 0 && !shards[count][dealt-1] {
+				dealt--
+			}
+		}
 		var missing []string
-		for index := range count {
+		for index := range dealt {
 			if !shards[count][index] {
 				missing = append(missing, fmt.Sprintf("%d/%d", index, count))
 			}

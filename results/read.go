@@ -25,6 +25,8 @@ func Read(r io.Reader) ([]Row, error) {
 		return nil, err
 	}
 	switch text := textfile.Decode(data); {
+	case text == "":
+		return nil, errors.New("it is empty, as after a run that was killed before its first row")
 	case strings.HasPrefix(text, "PK\x03\x04"):
 		return nil, errors.New("it is a spreadsheet's own format, or an archive: save it as CSV")
 	case strings.HasPrefix(strings.TrimSpace(text), "{"):
@@ -46,6 +48,13 @@ func ReadFile(path string) ([]Row, error) {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return rows, err
+}
+
+// AddedColumns returns the columns of a results CSV that are not the format's, which [Read] leaves out.
+func AddedColumns(path string) []string {
+	data, _ := os.ReadFile(path) // ReadFile says what is wrong with a file
+	s, _ := findHeader(textfile.Decode(data))
+	return slices.DeleteFunc(s.names, func(name string) bool { return name == "" || slices.Contains(columnNames(), name) })
 }
 
 // sheet is the part of a CSV from its header on.
@@ -88,7 +97,7 @@ func findHeader(text string) (sheet, error) {
 // places returns where each of a row's columns stands, or -1.
 func (s sheet) places() ([]int, error) {
 	var places []int
-	for _, name := range Columns() {
+	for _, name := range columnNames() {
 		i := slices.Index(s.names, name)
 		if places = append(places, i); i >= 0 && slices.Contains(s.names[i+1:], name) {
 			return nil, fmt.Errorf("line %d: there are two columns named %s", s.skipped+1, name)
@@ -117,7 +126,7 @@ func (s sheet) survey() (commas bool, err error) {
 			}
 		}
 		for i, cell := range cells[:min(len(cells), len(s.names))] {
-			if name := s.names[i]; strings.HasSuffix(name, "_us") && name != "round_medians_us" && slices.Contains(Columns(), name) {
+			if name := s.names[i]; strings.HasSuffix(name, "_us") && name != "round_medians_us" && slices.Contains(columnNames(), name) {
 				if decimalComma.MatchString(cell) {
 					return true, nil
 				} else if decimalComma.MatchString(strings.NewReplacer(".", ",", ",", "").Replace(cell)) && strings.LastIndex(cell, ".") > strings.LastIndex(cell, ",") {

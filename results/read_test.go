@@ -85,7 +85,8 @@ func TestASpreadsheetChangesNothing(t *testing.T) {
 		resave(',', eachCell("^host$", "^host$", "median_us")): "two columns named median_us",
 		strings.Replace(plain, ",ok,", ",ok,,", 1):             "line 2: it has 55 cells, and the header 54",
 		"PK\x03\x04 workload,status":                           "save it as CSV",
-		"":                                                     "not a results file",
+		"":                                                     "it is empty",
+		"a,b\n1,2\n":                                           "not a results file",
 	} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -110,5 +111,24 @@ func TestMergeKeepsCardsApart(t *testing.T) {
 	}
 	if c := Compare([]Row{a, b}, []Row{b, a}); c.Changes[0].Old.DeviceUUID != "0b" || c.Appeared != nil {
 		t.Errorf("compare did not match each card with itself: %+v", c)
+	}
+}
+
+func TestCompareAllowsOnlyForWhatMovesBetweenProcesses(t *testing.T) {
+	timed := func(workload, params string, us, floor float64) []Row {
+		return []Row{{Workload: workload, Params: params, Status: OK, MedianUS: Of(us), CILowUS: Of(us), CIHighUS: Of(us), FloorUS: Of(floor)}}
+	}
+	for _, c := range []struct {
+		workload, params string
+		us, floor        float64 // against 100 and 3
+		alarm            bool
+	}{
+		{"triad", "", 104, 3, false}, {"triad", "", 106, 3, true}, {"triad", "", 106, 5, false},
+		{"transfer", "memory=pinned", 113, 3, false}, {"transfer", "memory=pinned", 117, 3, true},
+		{"transfer", "memory=pageable", 123, 3, false}, {"transfer", "memory=pageable", 133, 3, true},
+	} {
+		if Compare(timed(c.workload, c.params, 100, 3), timed(c.workload, c.params, c.us, c.floor)).Regressed(0.05) != c.alarm {
+			t.Errorf("%+v is judged otherwise", c)
+		}
 	}
 }

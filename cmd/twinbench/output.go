@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/files"
 	"github.com/twinbench/twinbench/results"
 )
 
@@ -45,7 +47,20 @@ func (f *outputFlags) with(shard bench.Shard, needed bool, work func(*bench.Reco
 	if closing := store.Close(); closing != nil && (err == nil || errors.Is(err, errFailed)) {
 		return closing
 	}
+	if err == nil && shard.Count > 1 && len(store.Rows()) == 0 {
+		return writeRows(f.path, nil) // so that merge can tell a shard without a case from a missing one
+	}
 	return err
+}
+
+// rowsWriter returns the writer of the format that a file's name asks for, or nil.
+func rowsWriter(path string) func(io.Writer, []results.Row) error {
+	return map[string]func(io.Writer, []results.Row) error{"csv": results.WriteCSV, "json": results.WriteJSON}[extension(path)]
+}
+
+// writeRows replaces a results file only once the new one is whole, since the rows may have come from it.
+func writeRows(path string, rows []results.Row) error {
+	return files.Replace(path, func(w io.Writer) error { return rowsWriter(path)(w, rows) })
 }
 
 func (f *outputFlags) open() (*results.Store, error) {

@@ -83,7 +83,7 @@ func (f *runFlags) measure(cmd *cobra.Command, r request, suite bool, record *be
 	if done := len(plan) - len(missing); done > 0 {
 		console.say(fmt.Sprintf("%s has %d of the %s", f.out.path, done, units.Count(len(plan), "case")))
 	} else if len(plan) == 0 {
-		console.say(fmt.Sprintf("shard %s has no case, since there are more shards than cases", r.settings.Shard))
+		console.say(noCaseIn(r.settings.Shard))
 	}
 	console.expect(len(missing))
 	defer console.finish()

@@ -34,3 +34,7 @@ func parseShard(text string) (bench.Shard, error) {
 	}
 	return bench.ParseShard(fmt.Sprintf("%d/%d", (id-first)/step, count))
 }
+
+func noCaseIn(shard bench.Shard) string {
+	return fmt.Sprintf("shard %s has no case, since there are more shards than cases", shard)
+}

@@ -99,7 +99,10 @@ func (f *tuneFlags) run(cmd *cobra.Command, args []string) error {
 	return f.out.with(r.settings.Shard, true, func(record *bench.Record) error {
 		answers, err := f.search(cmd, r, record)
 		rows := record.Rows()
-		if len(rows) == 0 || errors.Is(err, bench.ErrChanged) {
+		if len(rows) == 0 && err == nil && r.settings.Shard.Index > 0 { // the first has a case if there is any
+			newConsole(cmd).say(noCaseIn(r.settings.Shard))
+			return nil
+		} else if len(rows) == 0 || errors.Is(err, bench.ErrChanged) {
 			return cmp.Or(err, errNoCase)
 		}
 		stem := strings.TrimSuffix(f.out.path, filepath.Ext(f.out.path))
