@@ -119,6 +119,13 @@ func (s Sweep) SelectedVariants() []workload.Variant {
 	})
 }
 
+// VariantsAt returns the selected variants that run at one of the sweep's sizes: all of them if it names its sizes, else those that have it by default.
+func (s Sweep) VariantsAt(size backend.Dims) []workload.Variant {
+	return slices.DeleteFunc(s.SelectedVariants(), func(v workload.Variant) bool {
+		return len(s.Sizes) == 0 && v.Sizes != nil && !slices.ContainsFunc(v.Sizes, func(own backend.Dims) bool { return slices.Equal(own, size) })
+	})
+}
+
 // SizesFor returns the sweep's sizes or, if it names none, the defaults of the device with the least memory.
 func (s Sweep) SizesFor(devices []backend.Info) []backend.Dims {
 	switch {
@@ -183,10 +190,7 @@ func Plan(devices []backend.Info, sweeps ...Sweep) ([][]Trial, error) {
 	for _, s := range sweeps {
 		for _, size := range s.SizesFor(devices) {
 			start := len(plan)
-			for _, v := range s.SelectedVariants() {
-				if len(s.Sizes) == 0 && v.Sizes != nil && !slices.ContainsFunc(v.Sizes, func(own backend.Dims) bool { return slices.Equal(own, size) }) {
-					continue
-				}
+			for _, v := range s.VariantsAt(size) {
 				cases, err := s.plan(devices, v, size)
 				if err != nil {
 					return nil, err

@@ -37,7 +37,7 @@ type spaceVariant struct {
 
 func newSpace(sweep bench.Sweep, device backend.Info, size backend.Dims, problem workload.Params) (s *space, err error) {
 	s = &space{sweep: sweep, device: device, size: size, problem: problem, axes: make([][]string, paramAxes)}
-	for _, v := range sweep.SelectedVariants() {
+	for _, v := range sweep.VariantsAt(size) {
 		if !v.Has(device.API) {
 			continue
 		}
