@@ -211,3 +211,23 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestOptionsKeepTheSpacesInFoldersAndValues(t *testing.T) {
+	for _, options := range [][]string{
+		{"-I", "my inc", "-DM=(a -b)", "-D", "T=unsigned int", "-DON", "-w"},
+		{"-Imy inc -D M=(a -b) -DT=unsigned int -D ON -w"},
+		{`-I "my inc" -D'M=(a -b)' -D"T=unsigned int" -w -DON`},
+	} {
+		list, s := &node{isList: true}, new(step)
+		for _, text := range options {
+			list.children = append(list.children, &node{text: text})
+		}
+		got := s.readOptions(list)
+		for _, d := range s.defines {
+			got = append(got, d.name+"="+d.value.text)
+		}
+		if got = append(got, s.options...); !slices.Equal(got, []string{"my inc", "M=(a -b)", "T=unsigned int", "ON=1", "-w"}) {
+			t.Errorf("%q gave %q", options, got)
+		}
+	}
+}

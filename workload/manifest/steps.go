@@ -118,27 +118,6 @@ func kernelsIn(text string) []csource.Function {
 	return slices.DeleteFunc(csource.Functions(text), func(f csource.Function) bool { return !f.Kernel })
 }
 
-// readOptions takes in compiler options, and returns the folders of -I. Those of -D become defines, which break no built-in header.
-func (s *step) readOptions(n *node) (include []string) {
-	for words := strings.Fields(strings.Join(n.scalars(), " ")); len(words) > 0; words = words[1:] {
-		if (words[0] == "-D" || words[0] == "-I") && len(words) > 1 {
-			words = append([]string{words[0] + words[1]}, words[2:]...)
-		}
-		if macro, ok := strings.CutPrefix(words[0], "-D"); ok {
-			name, value, hasValue := strings.Cut(macro, "=")
-			if !hasValue {
-				value = "1"
-			}
-			s.defines = append(s.defines, define{identifier(n, name), &template{text: value}})
-		} else if folder, ok := strings.CutPrefix(words[0], "-I"); ok {
-			include = append(include, folder)
-		} else {
-			s.options = append(s.options, words[0])
-		}
-	}
-	return include
-}
-
 // pickArguments reads a list of arguments' names. An item may instead be a scalar or local memory of the step's own.
 func (v *variant) pickArguments(list *node) (args []*argument) {
 	for _, item := range list.list() {
