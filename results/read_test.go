@@ -14,7 +14,6 @@ import (
 	"unicode/utf16"
 )
 
-// example is stored in format 1, which every later release must open whole.
 const example = "../examples/results/h100.csv"
 
 // resave returns the example as a spreadsheet might save it, after changing each line's cells.
