@@ -260,7 +260,7 @@ func (r *run) describe(c workload.Case) (*workload.Job, error) {
 		return nil, fmt.Errorf("%s: %w", r.workload.Name, err)
 	}
 	for _, b := range job.Buffers {
-		if !r.Device.Float64 && b.TotalOf == "" && slices.ContainsFunc(b.Type.Lanes, func(l workload.Lane) bool { return l.Kind == workload.Double }) {
+		if !r.Device.Float64 && b.NeedsFloat64() {
 			return nil, fmt.Errorf("%w: %s is float64, which this device lacks", workload.ErrUnsupported, b.Name)
 		}
 	}

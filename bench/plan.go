@@ -260,15 +260,17 @@ func (s Sweep) plan(devices []backend.Info, v workload.Variant, size backend.Dim
 
 // combinations crosses the values of the parameters that belong to api, or to both if api is empty.
 func (s Sweep) combinations(v workload.Variant, api backend.API) []workload.Params {
+	return s.Cross(slices.DeleteFunc(slices.Clone(v.Params), func(p workload.Param) bool { return p.API != api }))
+}
+
+// Cross returns every combination of the values that the sweep gives some parameters.
+func (s Sweep) Cross(params []workload.Param) []workload.Params {
 	all := []workload.Params{nil}
-	for _, p := range v.Params {
-		if p.API != api {
-			continue
-		}
+	for _, p := range params {
 		var longer []workload.Params
-		for _, params := range all {
+		for _, chosen := range all {
 			for _, value := range s.Values(p) {
-				longer = append(longer, append(slices.Clip(params), backend.Define{Name: p.Name, Value: value}))
+				longer = append(longer, append(slices.Clip(chosen), backend.Define{Name: p.Name, Value: value}))
 			}
 		}
 		all = longer

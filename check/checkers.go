@@ -39,15 +39,6 @@ const (
 
 // Installed returns the paths of compute-sanitizer and of Oclgrind's library. One that is absent is "".
 func Installed() (sanitizer, oclgrind string) {
-	names := []string{"compute-sanitizer"}
-	for _, root := range nvrtc.Roots() {
-		names = append(names, filepath.Join(root, "bin", "compute-sanitizer"))
-	}
-	for _, name := range slices.Backward(names) {
-		if path, err := exec.LookPath(name); err == nil {
-			sanitizer = path
-		}
-	}
 	// Oclgrind's own launcher crashes a program that loads OpenCL at run time, so only the library beside it is used.
 	if launcher, err := exec.LookPath("oclgrind"); err == nil {
 		launcher, _ = filepath.EvalSymlinks(launcher)
@@ -57,7 +48,7 @@ func Installed() (sanitizer, oclgrind string) {
 			}
 		}
 	}
-	return sanitizer, oclgrind
+	return nvrtc.Tool("compute-sanitizer"), oclgrind
 }
 
 func checkers(wanted bool) []checker {

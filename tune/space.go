@@ -188,20 +188,13 @@ func (s *space) trial(p search.Point) bench.Trial {
 
 // problems returns the combinations of the parameters that change what is computed. Each is tuned apart.
 func problems(sweep bench.Sweep) []workload.Params {
-	all := []workload.Params{nil}
+	var params []workload.Param
 	for _, v := range sweep.SelectedVariants() {
 		for _, p := range v.Params {
-			if !p.Problem || all[0].Get(p.Name) != "" {
-				continue
+			if p.Problem && !slices.ContainsFunc(params, func(known workload.Param) bool { return known.Name == p.Name }) {
+				params = append(params, p)
 			}
-			var longer []workload.Params
-			for _, params := range all {
-				for _, value := range sweep.Values(p) {
-					longer = append(longer, append(slices.Clip(params), backend.Define{Name: p.Name, Value: value}))
-				}
-			}
-			all = longer
 		}
 	}
-	return all
+	return sweep.Cross(params)
 }

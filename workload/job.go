@@ -3,6 +3,7 @@ package workload
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/twinbench/twinbench/backend"
 )
@@ -74,6 +75,11 @@ type Buffer struct {
 
 // Output reports whether the buffer holds a result.
 func (b Buffer) Output() bool { return b.Role == Out || b.Role == InOut }
+
+// NeedsFloat64 reports whether kernels see doubles in the buffer. A total's are only the host's.
+func (b Buffer) NeedsFloat64() bool {
+	return b.TotalOf == "" && slices.ContainsFunc(b.Type.Lanes, func(l Lane) bool { return l.Kind == Double })
+}
 
 // Bytes returns the buffer's size on the device. It stops at [math.MaxInt64].
 func (b Buffer) Bytes() int64 { return backend.Dims{b.Count, b.Type.Stride}.Product() }

@@ -18,17 +18,11 @@ import (
 const nvccEnvVar = "TWINBENCH_NVCC"
 
 func findNVCC() string {
-	names := []string{os.Getenv(nvccEnvVar)}
-	if names[0] == "" {
-		names[0] = "nvcc"
-		for _, root := range nvrtc.Roots() {
-			names = append(names, filepath.Join(root, "bin", "nvcc"))
-		}
-	}
-	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
+	name := os.Getenv(nvccEnvVar)
+	if name == "" {
+		return nvrtc.Tool("nvcc")
+	} else if path, err := exec.LookPath(name); err == nil {
+		return path
 	}
 	return ""
 }

@@ -5,12 +5,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/twinbench/twinbench/internal/csource"
 )
 
-var (
-	unnamedPlace = regexp.MustCompile(`<kernel>:\d+`)
-	lineMark     = regexp.MustCompile(`^#line (\d+) (".*")$`)
-)
+var unnamedPlace = regexp.MustCompile(`<kernel>:\d+`)
 
 // relocate gives the places in a log their own files and lines. NVIDIA's compiler ignores #line in its messages.
 func relocate(log, text string) string {
@@ -18,9 +17,7 @@ func relocate(log, text string) string {
 		line, _ := strconv.Atoi(strings.TrimPrefix(place, "<kernel>:"))
 		lines := strings.Split(text, "\n")
 		for i := min(line-2, len(lines)-1); i >= 0; i-- {
-			if m := lineMark.FindStringSubmatch(lines[i]); m != nil {
-				first, _ := strconv.Atoi(m[1])
-				file, _ := strconv.Unquote(m[2])
+			if first, file, ok := csource.ParseLineMark(lines[i]); ok {
 				return fmt.Sprintf("%s:%d", file, first+line-2-i)
 			}
 		}

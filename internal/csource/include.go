@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
@@ -137,4 +138,17 @@ func (t *Tree) flatten(out *strings.Builder, stack []string) error {
 	}
 	write(len(text))
 	return nil
+}
+
+var lineMark = regexp.MustCompile(`^#line (\d+) (".*")$`)
+
+// ParseLineMark reads a line that [backend.LineMark] wrote.
+func ParseLineMark(text string) (line int, file string, ok bool) {
+	m := lineMark.FindStringSubmatch(text)
+	if m == nil {
+		return 0, "", false
+	}
+	line, _ = strconv.Atoi(m[1])
+	file, _ = strconv.Unquote(m[2])
+	return line, file, true
 }

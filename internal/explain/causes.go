@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
@@ -58,7 +57,6 @@ func (s Side) hasPTX() bool { return everything.count(s.Kernels...) > 0 }
 var (
 	division       = regexp.MustCompile(`/|\bsqrt`)
 	doubleConstant = regexp.MustCompile(`(?:^|[^\w.])((?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+|M_PI)(?:$|[^\w.])`)
-	lineMark       = regexp.MustCompile(`^#line (\d+) (".*")$`)
 )
 
 // arithmeticCauses looks at each side alone, for arithmetic that its author may not have meant.
@@ -76,9 +74,7 @@ func arithmeticCauses(sides []Side) (causes []string) {
 		case !s.hasPTX() && s.Device.API == backend.OpenCL && s.Row.Math == string(backend.Native) && division.MatchString(csource.Code(source.Text)):
 			causes = append(causes, fmt.Sprintf("under --math native %s may use approximate division and square root, which CUDA's defaults do not; %s", s.Device.ID, fair))
 		}
-		if slices.ContainsFunc(s.Job.Buffers, func(b workload.Buffer) bool {
-			return b.TotalOf == "" && slices.ContainsFunc(b.Type.Lanes, func(l workload.Lane) bool { return l.Kind == workload.Double })
-		}) {
+		if slices.ContainsFunc(s.Job.Buffers, workload.Buffer.NeedsFloat64) {
 			continue
 		}
 		constants := doubleConstants(source)
@@ -104,10 +100,8 @@ func doubleConstants(source *backend.Source) string {
 		if line++; strings.HasPrefix(strings.TrimSpace(text), "#define") {
 			code[i] = csource.Code(strings.Replace(text, "#", "", 1))
 		}
-		if m := lineMark.FindStringSubmatch(text); m != nil {
-			line, _ = strconv.Atoi(m[1])
-			file, _ = strconv.Unquote(m[2])
-			line--
+		if first, name, ok := csource.ParseLineMark(text); ok {
+			line, file = first-1, name
 		} else if m := doubleConstant.FindStringSubmatch(code[i]); m != nil {
 			found = append(found, fmt.Sprintf("%s at %s:%d", m[1], file, line))
 		}

@@ -127,6 +127,20 @@ func Folders() []string {
 	return folders
 }
 
+// Tool returns the path of a toolkit's program, on the PATH or else in a toolkit, or "".
+func Tool(name string) string {
+	names := []string{name}
+	for _, root := range Roots() {
+		names = append(names, filepath.Join(root, "bin", name))
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
 // Roots lists the folders that may hold parts of a CUDA toolkit: those that
 // the environment names, then the system's, then pip's.
 func Roots() []string {
