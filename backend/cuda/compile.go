@@ -121,7 +121,7 @@ func (t toolchain) afterNVRTC(source backend.Source, in nvrtc.Input, log string)
 			hostLines = append(hostLines, fmt.Sprintf("%d-%d (%s)", f.First, f.Last, f.Name))
 		}
 	}
-	switch nvcc := findNVCC(); {
+	switch nvcc := nvrtc.NVCC(); {
 	case missingName.MatchString((&backend.BuildError{Log: log}).Error()):
 		return refuse("%s: error: it does not define %s; its kernels are: %s", source.Name,
 			strings.Join(slices.Concat(source.Kernels, source.Symbols), " and "), strings.Join(kernels, ", "))

@@ -14,19 +14,6 @@ import (
 	"github.com/twinbench/twinbench/internal/nvrtc"
 )
 
-// nvccEnvVar names the nvcc to use. If it names no program, none is used.
-const nvccEnvVar = "TWINBENCH_NVCC"
-
-func findNVCC() string {
-	name := os.Getenv(nvccEnvVar)
-	if name == "" {
-		return nvrtc.Tool("nvcc")
-	} else if path, err := exec.LookPath(name); err == nil {
-		return path
-	}
-	return ""
-}
-
 var (
 	// nvcc hands its arguments on to a shell, so it gets none that a shell would act on.
 	inert       = regexp.MustCompile(`^[-\w=.+/:]+$`)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/nvrtc"
 	"github.com/twinbench/twinbench/internal/testenv"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest"
@@ -75,7 +76,7 @@ func TestHostCodeGoesToNVCC(t *testing.T) {
 }
 
 func TestRefusalsSayWhatToDo(t *testing.T) {
-	t.Setenv(nvccEnvVar, "none")
+	t.Setenv(nvrtc.NVCCEnvVar, "none")
 	for text, want := range map[string]string{
 		withHostCode: "fence off lines 1 (vector, and any other header for the host), 6-8 (main) with #ifndef __CUDACC_RTC__",
 		"__global__ void fill() {}\nvoid helper() {\n}":                     "fence off lines 2-3 (helper)",

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/check"
+	"github.com/twinbench/twinbench/internal/nvrtc"
 	"github.com/twinbench/twinbench/internal/table"
 	"github.com/twinbench/twinbench/internal/units"
 	"github.com/twinbench/twinbench/results"
@@ -53,8 +53,7 @@ func doctor(ctx context.Context, session *bench.Session, w io.Writer) (verdict e
 		problems = append(problems, l.Problems...)
 	}
 	sanitizer, oclgrind := check.Installed()
-	nvcc, _ := exec.LookPath("nvcc") // its absence is said below
-	line("nvcc: %s", cmp.Or(nvcc, "not on the PATH; it is needed only for a .cu file with host code, and comes with the CUDA toolkit"))
+	line("nvcc: %s", cmp.Or(nvrtc.NVCC(), "not found; it is needed only for a .cu file with host code, and comes with the CUDA toolkit"))
 	line("compute-sanitizer: %s", cmp.Or(sanitizer, "not found; `check` finds more with it, and it comes with the CUDA toolkit"))
 	line("Oclgrind: %s", cmp.Or(oclgrind, "not found; `check` finds more with it: `sudo apt-get install oclgrind`"))
 	inventory, err := session.Inventory(ctx)

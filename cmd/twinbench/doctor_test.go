@@ -57,6 +57,7 @@ int nvrtcGetSupportedArchs(int *archs) { archs[0] = 75, archs[1] = 90; return 0;
 		"V100":              {card("70", compiler), 1, "problem: cuda:0: NVRTC 13.0 no longer builds for sm_70.*`pip install nvidia-cuda-nvrtc-cu12`"},
 		"Quadro M5000":      {card("52", compiler), 1, "(?s)NVRTC 13.0, for sm_75 to sm_90.*no longer builds for sm_52"},
 		"no ICD for NVIDIA": {card("90", empty), 1, "libnvidia-opencl.so.1 is installed, but the loader finds no ICD file.*sudo tee /etc/OpenCL/vendors/nvidia.icd"},
+		"a named nvcc":      {[]string{nvrtc.NVCCEnvVar + "=/bin/true"}, 0, "(?m)^nvcc: /bin/true$"},
 		"no platform":       {[]string{"OCL_ICD_VENDORS=" + empty}, 2, "(?s)OpenCL platforms: not found.*libpocl.so.2 is installed.*`unset OCL_ICD_VENDORS`"},
 	} {
 		if noDriver == nil && name != "V100" {

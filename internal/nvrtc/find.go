@@ -141,6 +141,20 @@ func Tool(name string) string {
 	return ""
 }
 
+// NVCCEnvVar names the nvcc to use. If it names no program, none is used.
+const NVCCEnvVar = "TWINBENCH_NVCC"
+
+// NVCC returns the path of the nvcc to use, or "".
+func NVCC() string {
+	name := os.Getenv(NVCCEnvVar)
+	if name == "" {
+		return Tool("nvcc")
+	} else if path, err := exec.LookPath(name); err == nil {
+		return path
+	}
+	return ""
+}
+
 // Roots lists the folders that may hold parts of a CUDA toolkit: those that
 // the environment names, then the system's, then pip's.
 func Roots() []string {
