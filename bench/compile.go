@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/nvrtc"
 	"github.com/twinbench/twinbench/internal/parallel"
 	"github.com/twinbench/twinbench/results"
 )
@@ -175,6 +176,9 @@ func (e *engine) compileAhead(runs []*run) (err error) {
 		if len(pending) > keptPrograms/2 {
 			break
 		}
+	}
+	if e.compilers != nil && len(pending) > 1 && !e.settings.Checker { // a checker would follow every process
+		defer nvrtc.Delegate(e.compilers.compile)()
 	}
 	parallel.Each(int64(len(pending)), 1, func(i int64) { pending[i].build() })
 	return nil

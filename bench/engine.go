@@ -20,6 +20,7 @@ type engine struct {
 	announce   func(step)
 	stations   map[string]*station   // by device id
 	references map[string]*reference // by buffer key
+	compilers  *compilers            // nil outside a worker, where this program may be unable to serve as one
 
 	// These belong to the request being served.
 	ctx      context.Context
@@ -111,6 +112,8 @@ func each(runs []*run, stage func(*run) error) error {
 func (e *engine) ask(ctx context.Context, r request, notify func(string)) (reply, error) {
 	if r.Survey {
 		return reply{Libraries: survey.Take()}, nil
+	} else if r.NVRTC != nil {
+		return reply{NVRTC: r.NVRTC.Do()}, nil
 	} else if len(r.Trials) == 0 {
 		return reply{Inventory: takeInventory(r.APIs)}, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/nvrtc"
 	"github.com/twinbench/twinbench/internal/survey"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
@@ -45,6 +46,7 @@ type request struct {
 
 	CompileOnly bool
 	Survey      bool
+	NVRTC       *nvrtc.Task
 }
 
 // order is a trial as it travels to a worker.
@@ -66,6 +68,7 @@ type reply struct {
 	Outcomes  []Outcome
 	Anchors   anchors
 	Libraries []survey.Library
+	NVRTC     *nvrtc.Result
 
 	// Spoilt means that one trial, the only one with a status, left the process unfit to go on.
 	Spoilt bool

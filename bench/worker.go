@@ -62,6 +62,7 @@ func ServeWorker(find func(origin string) (*workload.Workload, error)) {
 		}
 	}
 	e, found := newEngine(), map[string]*workload.Workload{}
+	e.compilers = newCompilers()
 	e.announce = func(s step) { send(event{Step: &s}) }
 	for r := range requests {
 		var answer reply

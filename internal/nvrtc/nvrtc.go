@@ -111,8 +111,7 @@ type Output struct {
 // ErrCompile means that the source or the options are at fault. The output's Log says why.
 var ErrCompile = errors.New("compilation failed")
 
-// Compile compiles one program. It is safe for concurrent use.
-func (c *Compiler) Compile(in Input) (Output, error) {
+func (c *Compiler) compileHere(in Input) (Output, error) {
 	defer dl.GuardSignals()()
 	var names, texts []string
 	for name, text := range in.Headers {
