@@ -41,7 +41,7 @@ first that the flags choose, at the largest default size unless --size is given.
 			var rows []results.Row
 			for i, t := range trials {
 				job, _ := t.Workload.Describe(t.Case, t.Device) // if this fails, so has the outcome
-				sides, rows = append(sides, explain.Side{Outcome: outcomes[i], Device: t.Device, Job: job}), append(rows, outcomes[i].Row)
+				sides, rows = append(sides, explain.NewSide(outcomes[i], t.Device, job)), append(rows, outcomes[i].Row)
 			}
 			_, err = io.WriteString(cmd.OutOrStdout(), explain.Text(sides))
 			return cmp.Or(err, savePTX(cmd, ptx, outcomes), judge(rows))

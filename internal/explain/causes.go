@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/internal/csource"
-	"github.com/twinbench/twinbench/internal/ptx"
 	"github.com/twinbench/twinbench/internal/units"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -41,9 +39,9 @@ var classes = []class{
 	{"atomics", regexp.MustCompile(`^(atom|red)\.`)}, {"barriers", regexp.MustCompile(`^bar`)}, {"branches", regexp.MustCompile(`^br[ax]`)}, calls,
 }
 
-func (c class) count(kernels ...bench.KernelFacts) (n int) {
+func (c class) count(kernels ...kernel) (n int) {
 	for _, k := range kernels {
-		for _, instruction := range ptx.Instructions(k.Assembly, k.Symbol) {
+		for _, instruction := range k.instructions {
 			if c.pattern.MatchString(instruction) {
 				n++
 			}
@@ -52,7 +50,7 @@ func (c class) count(kernels ...bench.KernelFacts) (n int) {
 	return n
 }
 
-func (s Side) hasPTX() bool { return everything.count(s.Kernels...) > 0 }
+func (s Side) hasPTX() bool { return everything.count(s.kernels...) > 0 }
 
 var (
 	division       = regexp.MustCompile(`/|\bsqrt`)
@@ -61,15 +59,15 @@ var (
 
 // arithmeticCauses looks at each side alone, for arithmetic that its author may not have meant.
 func arithmeticCauses(sides []Side) (causes []string) {
-	someExact := slices.ContainsFunc(sides, func(s Side) bool { return exact.count(s.Kernels...) > 0 && approximate.count(s.Kernels...) == 0 })
+	someExact := slices.ContainsFunc(sides, func(s Side) bool { return exact.count(s.kernels...) > 0 && approximate.count(s.kernels...) == 0 })
 	for _, s := range sides {
-		if s.Job == nil || len(s.Kernels) == 0 || s.Job.Steps[0].Source == nil {
+		if s.Job == nil || len(s.kernels) == 0 || s.Job.Steps[0].Source == nil {
 			continue
 		}
 		source := s.Job.Steps[0].Source
 		const fair = "--math strict makes both round correctly"
-		switch n := approximate.count(s.Kernels...); {
-		case n > 0 && exact.count(s.Kernels...) == 0 && someExact:
+		switch n := approximate.count(s.kernels...); {
+		case n > 0 && exact.count(s.kernels...) == 0 && someExact:
 			causes = append(causes, fmt.Sprintf("%s uses approximate division or square root (%s) where the other rounds correctly; %s", s.Device.ID, units.Count(n, "instruction"), fair))
 		case !s.hasPTX() && s.Device.API == backend.OpenCL && s.Row.Math == string(backend.Native) && division.MatchString(csource.Code(source.Text)):
 			causes = append(causes, fmt.Sprintf("under --math native %s may use approximate division and square root, which CUDA's defaults do not; %s", s.Device.ID, fair))
@@ -78,7 +76,7 @@ func arithmeticCauses(sides []Side) (causes []string) {
 			continue
 		}
 		constants := doubleConstants(source)
-		if n := doubles.count(s.Kernels...); n > 0 && widenings.count(s.Kernels...) > 0 && constants != "" {
+		if n := doubles.count(s.kernels...); n > 0 && widenings.count(s.kernels...) > 0 && constants != "" {
 			causes = append(causes, fmt.Sprintf("%s computes in float64 (%s) on float32 data, through a stray double constant: %s; end it in f", s.Device.ID, units.Count(n, "instruction"), constants))
 		} else if constants != "" && !s.hasPTX() {
 			causes = append(causes, fmt.Sprintf("a stray double constant may make %s compute in float64 on float32 data: %s; end it in f", s.Device.ID, constants))
@@ -118,11 +116,11 @@ func gapCauses(slow, fast Side) (causes []string) {
 		add("is another device than %s, so the gap says nothing about the APIs", fast.Device.ID)
 		return causes
 	}
-	if median := slow.Row.MedianUS.Value; median-fast.Row.MedianUS.Value < 1.5*float64(len(slow.Kernels)) || median < 2*slow.Row.FloorUS.Value {
+	if median := slow.Row.MedianUS.Value; median-fast.Row.MedianUS.Value < 1.5*float64(len(slow.kernels)) || median < 2*slow.Row.FloorUS.Value {
 		add("loses only about what launching costs, which differs between the APIs")
 	}
-	for k := range min(len(slow.Kernels), len(fast.Kernels)) {
-		a, b := slow.Kernels[k], fast.Kernels[k]
+	for k := range min(len(slow.kernels), len(fast.kernels)) {
+		a, b := slow.kernels[k], fast.kernels[k]
 		if !slices.Equal(a.Geometry.Launched(), b.Geometry.Launched()) {
 			add("launches %s work-items, against %s", a.Geometry.Launched(), b.Geometry.Launched())
 		}
@@ -146,7 +144,7 @@ func gapCauses(slow, fast Side) (causes []string) {
 }
 
 // residentGroups returns how many groups fit the 65,536 registers and 2,048 slots of an NVIDIA compute unit.
-func residentGroups(k bench.KernelFacts) int64 {
+func residentGroups(k kernel) int64 {
 	items := backend.CeilDiv(k.Geometry.Local.Product(), 32) * 32
 	return min(65536/(items*backend.CeilDiv(max(k.Registers, 1), 8)*8), 2048/items)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/ptx"
 	"github.com/twinbench/twinbench/internal/table"
 	"github.com/twinbench/twinbench/internal/units"
 	"github.com/twinbench/twinbench/results"
@@ -16,9 +17,26 @@ import (
 
 // Side is the case on one device, measured with [bench.Settings.Inspect].
 type Side struct {
-	bench.Outcome
+	Row    results.Row
 	Device backend.Info
 	Job    *workload.Job // nil if it could not be described
+
+	kernels []kernel
+}
+
+// kernel is a kernel's facts, and the instructions of its PTX.
+type kernel struct {
+	bench.KernelFacts
+	instructions []string
+}
+
+// NewSide reads the PTX of an outcome's kernels.
+func NewSide(outcome bench.Outcome, device backend.Info, job *workload.Job) Side {
+	s := Side{Row: outcome.Row, Device: device, Job: job}
+	for _, facts := range outcome.Kernels {
+		s.kernels = append(s.kernels, kernel{facts, ptx.Instructions(facts.Assembly, facts.Symbol)})
+	}
+	return s
 }
 
 // Text returns the explanation. The baseline comes first.
@@ -42,43 +60,39 @@ func Text(sides []Side) string {
 	add("reference", func(s Side) string { return string(s.Row.Reference) })
 	add("parity", func(s Side) string { return string(s.Row.Parity) })
 	add("compiler", func(s Side) string { return s.Row.Compiler })
-	for k := 0; slices.ContainsFunc(sides, func(s Side) bool { return k < len(s.Kernels) }); k++ {
-		fact := func(label string, cell func(bench.KernelFacts) string) {
+	for k := 0; slices.ContainsFunc(sides, func(s Side) bool { return k < len(s.kernels) }); k++ {
+		fact := func(label string, cell func(kernel) string) {
 			add(label, func(s Side) string {
-				if k >= len(s.Kernels) {
+				if k >= len(s.kernels) {
 					return ""
 				}
-				return cell(s.Kernels[k])
+				return cell(s.kernels[k])
 			})
 		}
 		told := func(n int64, text string) string { return map[bool]string{true: text, false: "not reported"}[n >= 0] }
-		fact("kernel", func(f bench.KernelFacts) string { return f.Name })
-		fact("  options", func(f bench.KernelFacts) string {
+		fact("kernel", func(f kernel) string { return f.Name })
+		fact("  options", func(f kernel) string {
 			return strings.Join(slices.DeleteFunc(slices.Clone(f.Options), func(o string) bool { return o == "-cl-nv-verbose" || o == "-cl-kernel-arg-info" }), " ")
 		})
-		fact("  global size", func(f bench.KernelFacts) string { return f.Geometry.Launched().String() })
-		fact("  groups (grid)", func(f bench.KernelFacts) string { return f.Geometry.Groups().String() })
-		fact("  local size (block)", func(f bench.KernelFacts) string { return f.Geometry.Local.String() })
-		fact("  registers", func(f bench.KernelFacts) string { return told(f.Registers, fmt.Sprint(f.Registers)) })
-		fact("  local (shared) memory", func(f bench.KernelFacts) string { return told(f.LocalBytes, units.Bytes(f.LocalBytes)) })
-		fact("  private or spilled", func(f bench.KernelFacts) string { return told(f.PrivateBytes, units.Bytes(f.PrivateBytes)) })
-		fact("  occupancy", func(f bench.KernelFacts) string {
+		fact("  global size", func(f kernel) string { return f.Geometry.Launched().String() })
+		fact("  groups (grid)", func(f kernel) string { return f.Geometry.Groups().String() })
+		fact("  local size (block)", func(f kernel) string { return f.Geometry.Local.String() })
+		fact("  registers", func(f kernel) string { return told(f.Registers, fmt.Sprint(f.Registers)) })
+		fact("  local (shared) memory", func(f kernel) string { return told(f.LocalBytes, units.Bytes(f.LocalBytes)) })
+		fact("  private or spilled", func(f kernel) string { return told(f.PrivateBytes, units.Bytes(f.PrivateBytes)) })
+		fact("  occupancy", func(f kernel) string {
 			return told(int64(f.Occupancy), fmt.Sprintf("%.0f%%", 100*f.Occupancy))
 		})
 		for _, class := range classes {
-			if slices.ContainsFunc(sides, func(s Side) bool { return k < len(s.Kernels) && class.count(s.Kernels[k]) > 0 }) {
-				fact("  PTX "+class.name, func(f bench.KernelFacts) string { return when(f.Assembly != "", fmt.Sprint(class.count(f))) })
+			if slices.ContainsFunc(sides, func(s Side) bool { return k < len(s.kernels) && class.count(s.kernels[k]) > 0 }) {
+				fact("  PTX "+class.name, func(f kernel) string { return when(f.Assembly != "", fmt.Sprint(class.count(f))) })
 			}
 		}
 	}
-	lines := []string{sides[0].Row.Case() + ", " + sides[0].Row.Math + " math", ""}
-	for i, line := range conclusions(sides) {
-		if i == 0 {
-			lines = append(lines, t.String())
-		}
+	lines := []string{table.Plain(sides[0].Row.Case() + ", " + sides[0].Row.Math + " math"), "", t.String()}
+	for _, line := range conclusions(sides) {
 		lines = append(lines, table.Plain(line))
 	}
-	lines[0] = table.Plain(lines[0])
 	return strings.Join(lines, "\n") + "\n"
 }
 

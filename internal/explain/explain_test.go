@@ -21,8 +21,8 @@ func computing(t *testing.T, id, expression string, options ...string) Side {
 	}
 	facts := bench.KernelFacts{Name: "k", Geometry: backend.Geometry{Global: backend.Dims{1}, Local: backend.Dims{1}},
 		Report: backend.Report{Assembly: out.PTX}, Resources: backend.Resources{Symbol: "k"}}
-	return Side{Outcome: bench.Outcome{Row: results.Row{Status: results.OK}, Kernels: []bench.KernelFacts{facts}},
-		Device: backend.Info{ID: id}, Job: &workload.Job{Steps: []workload.Step{{Source: source}}}}
+	return NewSide(bench.Outcome{Row: results.Row{Status: results.OK}, Kernels: []bench.KernelFacts{facts}},
+		backend.Info{ID: id}, &workload.Job{Steps: []workload.Step{{Source: source}}})
 }
 
 func TestCausesAreReadFromPTX(t *testing.T) {
