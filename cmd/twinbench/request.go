@@ -38,16 +38,20 @@ func (r request) plan(ctx context.Context, session *bench.Session, casesOf func(
 	return plan, longest, nil
 }
 
+// atSpeedCase narrows a sweep that names no size to its last default one.
+func atSpeedCase(s bench.Sweep, devices []backend.Info) bench.Sweep {
+	if sizes := s.SizesFor(devices); s.Sizes == nil && len(s.Workload.Axes) > 0 {
+		s.Sizes = sizes[len(sizes)-1:]
+	}
+	return s
+}
+
 // measureOne measures the first case, at the largest default size unless the request names one, on the first group or only its first device.
 func (r request) measureOne(cmd *cobra.Command, oneDevice bool) ([]bench.Trial, []bench.Outcome, error) {
 	session := newConsole(cmd).session()
 	defer session.Close()
 	plan, _, err := r.plan(cmd.Context(), session, func(devices []backend.Info) ([][]bench.Trial, error) {
-		sweep := r.sweeps[0]
-		if sizes := sweep.SizesFor(devices); sweep.Sizes == nil && len(sweep.Workload.Axes) > 0 {
-			sweep.Sizes = sizes[len(sizes)-1:]
-		}
-		return bench.Plan(devices, sweep)
+		return bench.Plan(devices, atSpeedCase(r.sweeps[0], devices))
 	})
 	if err != nil {
 		return nil, nil, err

@@ -15,9 +15,7 @@ func suiteSweeps(sweeps []bench.Sweep, devices []backend.Info) []bench.Sweep {
 	onCPU := slices.ContainsFunc(devices, func(d backend.Info) bool { return d.Kind == backend.CPU })
 	var narrowed []bench.Sweep
 	for _, s := range sweeps {
-		if sizes := s.SizesFor(devices); len(s.Workload.Axes) > 0 {
-			s.Sizes = sizes[len(sizes)-1:]
-		}
+		s = atSpeedCase(s, devices)
 		if s.Workload.Name == "fma" && s.Params["real"] == nil {
 			s.Params = maps.Clone(s.Params)
 			s.Params["real"] = []string{"float", "double"}
