@@ -52,7 +52,7 @@ func Run(t *testing.T, b backend.Backend, index int) {
 	}{
 		{"info", suite.info}, {"copies", suite.copies}, {"geometry", suite.geometry}, {"scalars", suite.scalars},
 		{"local memory", suite.localMemory}, {"strict math", suite.strictMath}, {"timer", suite.timer},
-		{"signature", suite.signature}, {"build error", suite.buildError}, {"refusals", suite.refusals},
+		{"signature", suite.signature}, {"registers", suite.registers}, {"build error", suite.buildError}, {"refusals", suite.refusals},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(suite{t, device, program}) })
 	}
@@ -190,6 +190,25 @@ func (s suite) signature() {
 	}
 	if used := s.launch("reverse", nil, nil).Kernel.Resources(64, 256); used.LocalBytes < 256 || used.Registers == 0 || used.Occupancy > 1 {
 		s.Errorf("the resources are %+v", used)
+	}
+}
+
+// registers checks that a verbose build tells as much when a driver has seen the program before.
+func (s suite) registers() {
+	d := s.device.Info()
+	source := Source(d.API)
+	source.Verbose = true
+	var told [2]int64
+	for i := range told {
+		program, err := s.device.Compile(source)
+		s.ok(err)
+		s.Cleanup(program.Free)
+		kernel, err := program.Kernel("reverse")
+		s.ok(err)
+		told[i] = kernel.Resources(64, 0).Registers
+	}
+	if told[0] != told[1] || d.Arch > 0 && told[0] < 1 {
+		s.Errorf("two builds of one kernel report %v registers", told)
 	}
 }
 

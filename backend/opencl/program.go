@@ -48,7 +48,8 @@ func (d *device) options(source backend.Source) []string {
 func (d *device) Compile(source backend.Source) (backend.Program, error) {
 	defer dl.GuardSignals()()
 	if source.Verbose && d.info.Arch > 0 {
-		source.Text += "\n// " + rand.Text() // a cached program has no log
+		// A cached program has no log. The driver caches by the PTX too, which a comment would not change.
+		source.Text += "\n__kernel void twinbench_" + rand.Text() + "(int twinbench_unused) {}"
 	}
 	handle, err := create(d.CreateProgramWithSource, d.context, 1, []string{source.Expanded()}, nil)
 	if err != nil {
