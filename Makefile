@@ -1,5 +1,5 @@
 VERSION := $(shell git describe --always --dirty --long --abbrev=12 2>/dev/null)
-LDFLAGS := -s -w -X github.com/twinbench/twinbench/internal/version.commit=$(VERSION)
+LDFLAGS := -s -w -X github.com/twinbench/twinbench/internal/base/version.commit=$(VERSION)
 export CGO_ENABLED := 0
 
 # Where scripts/install.sh puts what Debian does not have.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/nvrtc"
-	"github.com/twinbench/twinbench/internal/parallel"
+	"github.com/twinbench/twinbench/internal/base/parallel"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 	"github.com/twinbench/twinbench/results"
 )
 

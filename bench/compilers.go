@@ -3,7 +3,7 @@ package bench
 import (
 	"context"
 
-	"github.com/twinbench/twinbench/internal/nvrtc"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 )
 
 // maxCompilers bounds the memory that a pool takes.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/twinbench/twinbench/internal/nvrtc"
-	"github.com/twinbench/twinbench/internal/parallel"
+	"github.com/twinbench/twinbench/internal/base/parallel"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 	"github.com/twinbench/twinbench/internal/testenv"
 )
 

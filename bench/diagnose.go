@@ -3,7 +3,7 @@ package bench
 import (
 	"slices"
 
-	"github.com/twinbench/twinbench/internal/match"
+	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/match"
+	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/results"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/workload"
 )
 

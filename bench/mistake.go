@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/match"
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/units"
+	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )

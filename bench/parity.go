@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/twinbench/twinbench/internal/match"
+	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/twinbench/twinbench/internal/match"
-	"github.com/twinbench/twinbench/internal/random"
+	"github.com/twinbench/twinbench/internal/base/random"
+	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/workload"
 )
 

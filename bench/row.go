@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/version"
+	"github.com/twinbench/twinbench/internal/base/version"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )

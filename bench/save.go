@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/files"
-	"github.com/twinbench/twinbench/internal/npy"
+	"github.com/twinbench/twinbench/internal/base/files"
+	"github.com/twinbench/twinbench/internal/format/npy"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )

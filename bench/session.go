@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/nvrtc"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 	"github.com/twinbench/twinbench/internal/survey"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"

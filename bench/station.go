@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/harness"
-	"github.com/twinbench/twinbench/internal/nvml"
+	"github.com/twinbench/twinbench/internal/driver/nvml"
+	"github.com/twinbench/twinbench/internal/kit/harness"
 )
 
 // station is an open device and what the engine keeps on it.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
 )
 

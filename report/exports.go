@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/table"
+	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/results"
 )
 

@@ -19,7 +19,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"github.com/twinbench/twinbench/internal/table"
+	"github.com/twinbench/twinbench/internal/base/table"
 )
 
 // Figure is a plot, which is drawn only when it is written.

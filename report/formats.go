@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/table"
+	"github.com/twinbench/twinbench/internal/base/table"
 )
 
 //go:embed page.html

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/table"
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/table"
+	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
 )
 

@@ -14,7 +14,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
 )
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/textfile"
+	"github.com/twinbench/twinbench/internal/base/textfile"
 )
 
 // ErrTorn means that a file ends in the middle of a row, as after a crash. The rows before it are returned with this error.

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/files"
+	"github.com/twinbench/twinbench/internal/base/files"
 )
 
 // Mode says what to do with a results file that already exists.

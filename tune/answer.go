@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/table"
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/table"
+	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/t4"
-	"github.com/twinbench/twinbench/internal/table"
+	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/tune/internal/t4"
 	"github.com/twinbench/twinbench/workload"
 )
 

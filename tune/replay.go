@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/t4"
-	"github.com/twinbench/twinbench/internal/version"
+	"github.com/twinbench/twinbench/internal/base/version"
 	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/tune/internal/t4"
 	"github.com/twinbench/twinbench/tune/search"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/twinbench/twinbench/internal/parallel"
+	"github.com/twinbench/twinbench/internal/base/parallel"
 )
 
 var (

@@ -11,10 +11,10 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/csource"
-	"github.com/twinbench/twinbench/internal/diskcache"
-	"github.com/twinbench/twinbench/internal/nvrtc"
-	"github.com/twinbench/twinbench/internal/ptx"
+	"github.com/twinbench/twinbench/internal/base/diskcache"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
+	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/ptx"
 )
 
 // toolchain compiles for one architecture. It needs no device.

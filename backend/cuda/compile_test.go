@@ -7,7 +7,7 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/backend/backendtest"
-	"github.com/twinbench/twinbench/internal/harness"
+	"github.com/twinbench/twinbench/internal/kit/harness"
 	"github.com/twinbench/twinbench/internal/testenv"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/builtin"

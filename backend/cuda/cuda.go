@@ -12,10 +12,10 @@ import (
 	"sync"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/cu"
-	"github.com/twinbench/twinbench/internal/dl"
-	"github.com/twinbench/twinbench/internal/nvrtc"
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/units"
+	"github.com/twinbench/twinbench/internal/driver/cu"
+	"github.com/twinbench/twinbench/internal/driver/dl"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 )
 
 // New returns the CUDA backend.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/cu"
-	"github.com/twinbench/twinbench/internal/dl"
+	"github.com/twinbench/twinbench/internal/driver/cu"
+	"github.com/twinbench/twinbench/internal/driver/dl"
 )
 
 type device struct {

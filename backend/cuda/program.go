@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/cu"
+	"github.com/twinbench/twinbench/internal/driver/cu"
 )
 
 type program struct {

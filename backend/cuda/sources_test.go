@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/nvrtc"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 	"github.com/twinbench/twinbench/internal/testenv"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest"

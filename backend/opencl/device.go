@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/cl"
-	"github.com/twinbench/twinbench/internal/dl"
+	"github.com/twinbench/twinbench/internal/driver/cl"
+	"github.com/twinbench/twinbench/internal/driver/dl"
 )
 
 type device struct {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/cl"
-	"github.com/twinbench/twinbench/internal/csource"
-	"github.com/twinbench/twinbench/internal/dl"
+	"github.com/twinbench/twinbench/internal/driver/cl"
+	"github.com/twinbench/twinbench/internal/driver/dl"
+	"github.com/twinbench/twinbench/internal/format/csource"
 )
 
 func (p *program) Report() backend.Report {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/csource"
+	"github.com/twinbench/twinbench/internal/format/csource"
 )
 
 var unnamedPlace = regexp.MustCompile(`<kernel>:\d+`)

@@ -14,9 +14,9 @@ import (
 	"sync"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/cl"
-	"github.com/twinbench/twinbench/internal/dl"
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/units"
+	"github.com/twinbench/twinbench/internal/driver/cl"
+	"github.com/twinbench/twinbench/internal/driver/dl"
 )
 
 // New returns the OpenCL backend.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/cl"
-	"github.com/twinbench/twinbench/internal/dl"
+	"github.com/twinbench/twinbench/internal/driver/cl"
+	"github.com/twinbench/twinbench/internal/driver/dl"
 )
 
 type program struct {

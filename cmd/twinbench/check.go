@@ -14,7 +14,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/check"
-	"github.com/twinbench/twinbench/internal/table"
+	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/report"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"

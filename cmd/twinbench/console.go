@@ -13,8 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/internal/table"
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/table"
+	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/internal/table"
-	"github.com/twinbench/twinbench/internal/units"
+	"github.com/twinbench/twinbench/internal/base/table"
+	"github.com/twinbench/twinbench/internal/base/units"
 )
 
 func devicesCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/twinbench/twinbench/internal/cu"
-	"github.com/twinbench/twinbench/internal/dl"
-	"github.com/twinbench/twinbench/internal/nvrtc"
+	"github.com/twinbench/twinbench/internal/driver/cu"
+	"github.com/twinbench/twinbench/internal/driver/dl"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 	"github.com/twinbench/twinbench/internal/testenv"
 )
 

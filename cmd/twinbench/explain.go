@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/internal/explain"
-	"github.com/twinbench/twinbench/internal/files"
+	"github.com/twinbench/twinbench/cmd/twinbench/internal/explain"
+	"github.com/twinbench/twinbench/internal/base/files"
 	"github.com/twinbench/twinbench/results"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/twinbench/twinbench/internal/files"
+	"github.com/twinbench/twinbench/internal/base/files"
 	"github.com/twinbench/twinbench/workload/manifest"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/internal/version"
+	"github.com/twinbench/twinbench/internal/base/version"
 )
 
 // The exit statuses.

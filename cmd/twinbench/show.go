@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/internal/files"
-	"github.com/twinbench/twinbench/internal/npy"
+	"github.com/twinbench/twinbench/internal/base/files"
+	"github.com/twinbench/twinbench/internal/format/npy"
 	"github.com/twinbench/twinbench/report"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"

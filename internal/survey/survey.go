@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/cl"
-	"github.com/twinbench/twinbench/internal/cu"
-	"github.com/twinbench/twinbench/internal/dl"
-	"github.com/twinbench/twinbench/internal/nvrtc"
+	"github.com/twinbench/twinbench/internal/driver/cl"
+	"github.com/twinbench/twinbench/internal/driver/cu"
+	"github.com/twinbench/twinbench/internal/driver/dl"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 )
 
 // Library is something that twinbench loads.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/twinbench/twinbench/internal/nvrtc"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 )
 
 // Missing ends a test that cannot run without something.

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
-	"github.com/twinbench/twinbench/internal/random"
+	"github.com/twinbench/twinbench/internal/base/random"
 )
 
 // Point is a configuration: for each axis, the index of its value.

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/parallel"
+	"github.com/twinbench/twinbench/internal/base/parallel"
 	"github.com/twinbench/twinbench/workload"
 )
 

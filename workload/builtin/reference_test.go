@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/random"
+	"github.com/twinbench/twinbench/internal/base/random"
 	"github.com/twinbench/twinbench/workload"
 )
 

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/parallel"
+	"github.com/twinbench/twinbench/internal/base/parallel"
 	"github.com/twinbench/twinbench/workload"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/parallel"
-	"github.com/twinbench/twinbench/internal/random"
+	"github.com/twinbench/twinbench/internal/base/parallel"
+	"github.com/twinbench/twinbench/internal/base/random"
 	"github.com/twinbench/twinbench/workload"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/twinbench/twinbench/internal/parallel"
+	"github.com/twinbench/twinbench/internal/base/parallel"
 )
 
 type point [2]float64

@@ -8,12 +8,12 @@ import (
 	"sync"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/abort"
-	"github.com/twinbench/twinbench/internal/formula"
-	"github.com/twinbench/twinbench/internal/npy"
-	"github.com/twinbench/twinbench/internal/parallel"
-	"github.com/twinbench/twinbench/internal/random"
+	"github.com/twinbench/twinbench/internal/base/parallel"
+	"github.com/twinbench/twinbench/internal/base/random"
+	"github.com/twinbench/twinbench/internal/format/npy"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
+	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
 )
 
 // array is what a buffer holds before or after the launch, which expressions can read.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/csource"
-	"github.com/twinbench/twinbench/internal/files"
+	"github.com/twinbench/twinbench/internal/base/files"
+	"github.com/twinbench/twinbench/internal/format/csource"
 )
 
 // twin is one API's kernel, as Draft reads it.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/csource"
+	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload"
 )
 

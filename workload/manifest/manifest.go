@@ -16,10 +16,10 @@ import (
 	"sync"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/abort"
-	"github.com/twinbench/twinbench/internal/suggest"
-	"github.com/twinbench/twinbench/internal/textfile"
+	"github.com/twinbench/twinbench/internal/base/textfile"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
+	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
 
 var apis = []backend.API{backend.CUDA, backend.OpenCL}

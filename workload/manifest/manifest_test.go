@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/parallel"
+	"github.com/twinbench/twinbench/internal/base/parallel"
 	"github.com/twinbench/twinbench/workload"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/abort"
-	"github.com/twinbench/twinbench/internal/formula"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
+	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
 )
 
 // readLane returns the lane that a path names, of the packed element that at finds.

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/abort"
-	"github.com/twinbench/twinbench/internal/csource"
-	"github.com/twinbench/twinbench/internal/formula"
-	"github.com/twinbench/twinbench/internal/suggest"
+	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
+	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
+	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
 
 // expression is a formula and its place in the manifest.

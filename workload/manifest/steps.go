@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/csource"
-	"github.com/twinbench/twinbench/internal/suggest"
+	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
 
 // step is a launch through one API, with all that it inherits.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/suggest"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
 
 // variant is the manifest with one variant's overrides in place.

@@ -12,8 +12,8 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
-	"github.com/twinbench/twinbench/internal/abort"
-	"github.com/twinbench/twinbench/internal/suggest"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
+	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
 
 // The limits on a manifest.

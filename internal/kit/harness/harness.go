@@ -1,0 +1,149 @@
+// Package harness runs the kernels that surround a measured one: poison,
+// flush, gate, hash and compare. They are always compiled strictly, and need
+// float64 only to compare float64 data.
+package harness
+
+import (
+	_ "embed"
+	"math"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/kit/match"
+	"github.com/twinbench/twinbench/workload"
+)
+
+//go:embed harness.h
+var text string
+
+// Sources returns the harness's programs for a device: the basic one, then those that compare float and double.
+func Sources(device backend.Info) [3]backend.Source {
+	source := func(kernels []string, macros ...string) backend.Source {
+		if device.Kind == backend.CPU {
+			macros = append(macros, "CONTIGUOUS")
+		}
+		s := backend.Source{Name: "harness.h", Text: text, Kernels: kernels}
+		for _, name := range macros {
+			s.Defines = append(s.Defines, backend.Define{Name: name, Value: "1"})
+		}
+		return s
+	}
+	return [3]backend.Source{
+		source([]string{"empty", "gate", "fill", "hash", "address"}),
+		source([]string{"compare"}, "COMPARE"),
+		source([]string{"compare"}, "COMPARE", "FLOAT64"),
+	}
+}
+
+// Harness is the harness on one device.
+type Harness struct {
+	device   backend.Device
+	programs [3]backend.Program // as in Sources; the comparing ones are compiled on first use
+	result   backend.Buffer
+	wide     backend.Geometry // fills the device
+}
+
+const resultBytes = 16
+
+// New compiles the harness for a device.
+func New(device backend.Device) (h *Harness, err error) {
+	info := device.Info()
+	h = &Harness{device: device}
+	local, groups := min(256, info.MaxLocalSize, info.MaxLocalDims[0]), 8*info.ComputeUnits
+	if info.Kind == backend.CPU {
+		local = 1
+	}
+	h.wide = backend.Geometry{Global: backend.Dims{groups * local}, Local: backend.Dims{local}}
+	if h.programs[0], err = device.Compile(Sources(info)[0]); err != nil {
+		return nil, err
+	}
+	if h.result, err = device.Alloc(resultBytes); err != nil {
+		h.programs[0].Free()
+		return nil, err
+	}
+	return h, nil
+}
+
+// Free releases what the harness holds.
+func (h *Harness) Free() {
+	h.result.Free()
+	for _, p := range h.programs {
+		if p != nil {
+			p.Free()
+		}
+	}
+}
+
+var single = backend.Geometry{Global: backend.Dims{1}, Local: backend.Dims{1}}
+
+func (h *Harness) launch(program int, name string, g backend.Geometry, args ...backend.Arg) backend.Command {
+	kernel, err := h.programs[program].Kernel(name)
+	if err != nil {
+		panic(err) // Sources names every kernel
+	}
+	return backend.Launch{Kernel: kernel, Geometry: g, Args: args}
+}
+
+// Empty returns a launch that does nothing.
+func (h *Harness) Empty() backend.Command { return h.launch(0, "empty", single) }
+
+// Gate returns a launch that keeps the device busy for a time proportional to turns.
+func (h *Harness) Gate(turns int64) backend.Command {
+	// The gate's state is never 0: it starts odd, and each turn is one-to-one and keeps 0.
+	return h.launch(0, "gate", single, backend.Arg{Buffer: h.result}, backend.Scalar(uint32(turns)), backend.Scalar(uint32(0)))
+}
+
+// Fill returns a launch that sets every byte of a buffer.
+func (h *Harness) Fill(b backend.Buffer, value byte) backend.Command {
+	return h.launch(0, "fill", h.wide, backend.Arg{Buffer: b}, backend.Scalar(b.Bytes()), backend.Scalar(uint32(value)*0x01010101))
+}
+
+// fold runs a kernel that leaves four words in the result buffer.
+func (h *Harness) fold(program int, name string, args ...backend.Arg) ([]uint32, error) {
+	words := make([]uint32, resultBytes/4)
+	return words, h.device.Queue(
+		h.Fill(h.result, 0),
+		h.launch(program, name, h.wide, append(args, backend.Arg{Buffer: h.result})...),
+		backend.Download{To: backend.Bytes(words), From: h.result},
+	)
+}
+
+// Hash returns a hash of a buffer's bytes and their positions, the same on every device.
+func (h *Harness) Hash(b backend.Buffer) (uint64, error) {
+	words, err := h.fold(0, "hash", backend.Arg{Buffer: b}, backend.Scalar(b.Bytes()))
+	return uint64(words[1])<<32 | uint64(words[0]), err
+}
+
+// Address returns a buffer's address, as kernels see it.
+func (h *Harness) Address(b backend.Buffer) (uint64, error) {
+	words, err := h.fold(0, "address", backend.Arg{Buffer: b})
+	return uint64(words[1])<<32 | uint64(words[0]), err
+}
+
+// CanCompare reports whether [Harness.Compare] takes a kind of number.
+func (h *Harness) CanCompare(kind workload.Kind) bool {
+	return kind == workload.Float || kind == workload.Double && h.device.Info().Float64
+}
+
+// Compare compares two buffers of reals. It never passes what the host would
+// fail, so a pass is final; a failure is for the host to confirm and describe.
+func (h *Harness) Compare(got, want backend.Buffer, kind workload.Kind, tolerance workload.Tolerance) (match.Result, error) {
+	// The margin covers the device's own rounding of the error and the limit.
+	abs, rel := tolerance.Abs*(1-0x1p-20), tolerance.Rel*(1-0x1p-20)
+	program, absArg, relArg := 1, backend.Scalar(float32(abs)), backend.Scalar(float32(rel))
+	if kind == workload.Double {
+		program, absArg, relArg = 2, backend.Scalar(abs), backend.Scalar(rel)
+	}
+	if h.programs[program] == nil {
+		compiled, err := h.device.Compile(Sources(h.device.Info())[program])
+		if err != nil {
+			return match.Result{}, err
+		}
+		h.programs[program] = compiled
+	}
+	words, err := h.fold(program, "compare", backend.Arg{Buffer: got}, backend.Arg{Buffer: want},
+		backend.Scalar(got.Bytes()/kind.Bytes()), absArg, relArg)
+	return match.Result{
+		Differs: words[0] != 0, Wrong: words[1] != 0,
+		MaxAbs: float64(math.Float32frombits(words[2])), MaxULP: float64(math.Float32frombits(words[3])),
+	}, err
+}
