@@ -54,6 +54,17 @@ const (
 	NoReference Agreement = "none"
 )
 
+// Trait is something that a workload declares of a case, by which reports treat its rows.
+type Trait string
+
+// The traits.
+const (
+	PeakBandwidth  Trait = "peak_bandwidth"  // it measures the most that the device's memory can move
+	PeakArithmetic Trait = "peak_arithmetic" // it measures the most arithmetic that the device can do
+	Float64        Trait = "float64"         // its arithmetic is held against the peak in double
+	CrossesBus     Trait = "crosses_bus"     // its bytes pass between the host and the device
+)
+
 // Figure is a number that may not have been measured. The zero value was not.
 type Figure struct {
 	Value float64
@@ -97,6 +108,9 @@ type Row struct {
 	Shard, Host            string
 	Time                   time.Time
 	Version                string
+
+	Traits []Trait
+	Drift  Figure // the share by which the time may move from one process to the next
 
 	// SamplesUS is every sample, in order. Only JSON keeps it.
 	SamplesUS []float64

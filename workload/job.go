@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/results"
 )
 
 // Job is one case, ready for one device.
@@ -13,12 +14,17 @@ type Job struct {
 	Buffers []Buffer
 	Steps   []Step // run in order and timed together
 
-	// Key identifies the inputs and the right answer, beyond the workload, the
-	// size and the seed. Cases with one key share uploads and references.
+	// Key identifies the inputs and the right answer, beyond the workload, the size, the seed
+	// and the parameters that are a [Param.Problem]. Cases with one key share uploads and references.
 	Key string
 
 	// Bytes and Flops are what the job needs, not what the kernel happens to do. Zero is unknown.
 	Bytes, Flops float64
+
+	// Traits and Drift are copied to the case's rows, for reports and comparisons.
+	// Drift is the share by which the time may move from one process to the next, beyond what its rounds show.
+	Traits []results.Trait
+	Drift  float64
 
 	// Check, if set, judges the outputs beyond their Expect functions. read
 	// returns a whole buffer, packed. An error says what is wrong.

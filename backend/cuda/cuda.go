@@ -18,6 +18,8 @@ import (
 	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 )
 
+func init() { backend.Register(New(), backend.CUDACpp) }
+
 // New returns the CUDA backend.
 func New() backend.Backend { return cudaBackend{} }
 

@@ -19,6 +19,8 @@ import (
 	"github.com/twinbench/twinbench/internal/driver/dl"
 )
 
+func init() { backend.Register(New(), backend.OpenCLC) }
+
 // New returns the OpenCL backend.
 func New() backend.Backend { return openclBackend{} }
 
