@@ -17,22 +17,31 @@ var files embed.FS
 
 var include = regexp.MustCompile(`(?m)^#include "(.+)"`)
 
-// Source returns an API's file of the given name, which has no extension. Its text is empty if there is none.
+// Has reports whether there are kernels in an API's language.
+func Has(api backend.API) bool {
+	_, err := files.ReadDir(api.Language().Name)
+	return err == nil
+}
+
+// Source returns the file of the given name, which has no extension, in an API's language.
+// Its text is empty if there is none.
 func Source(api backend.API, name string) backend.Source {
-	if api == backend.CUDA {
-		name += ".cu"
-	} else {
-		name += ".cl"
-	}
-	read := func(name string) string {
-		text, _ := files.ReadFile(string(api) + "/" + name)
-		return string(text)
-	}
-	text := read(name)
+	language := api.Language()
+	name += language.Extension
+	text := read(language, name)
+
 	// A driver cannot see embedded files, so the one header that a file may include is put in its place.
 	if at := include.FindStringSubmatchIndex(text); at != nil {
-		header, line := text[at[2]:at[3]], strings.Count(text[:at[1]], "\n")+1
-		text = text[:at[0]] + backend.LineMark(1, header) + read(header) + backend.LineMark(line, name) + text[at[1]:]
+		before, after := text[:at[0]], text[at[1]:]
+		header := text[at[2]:at[3]]
+		line := strings.Count(before, "\n") + 1
+		text = before + backend.LineMark(1, header) + read(language, header) + backend.LineMark(line, name) + after
 	}
 	return backend.Source{Name: name, Text: text}
+}
+
+// read returns a file's text, or "" if there is none.
+func read(language backend.Language, name string) string {
+	text, _ := files.ReadFile(language.Name + "/" + name)
+	return string(text)
 }

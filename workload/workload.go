@@ -38,6 +38,9 @@ type Workload struct {
 	// Fingerprint, if set, returns text that changes whenever a variant's sources do. Rows carry its hash.
 	Fingerprint func(variant string, api backend.API) string
 
+	// Drawing, if set, names the drawing that suits its buffers, as a key of report.Drawings.
+	Drawing string
+
 	// Origin is the name or path by which a worker process finds this workload again. Name serves if it is empty.
 	Origin string
 }
@@ -89,7 +92,10 @@ type Param struct {
 	Swept   bool        // a run takes every value, not just the default
 	Problem bool        // it changes what is computed, so its values do not compete
 	Open    bool        // values outside the list are allowed
-	API     backend.API // the one API that has it; both if empty
+	API     backend.API // the one API that has it; all if empty
+
+	// SweptInSuite is Swept for a run of the whole suite alone.
+	SweptInSuite bool
 }
 
 // Case is one point of a sweep.

@@ -10,6 +10,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/random"
 	"github.com/twinbench/twinbench/kernels"
+	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -57,6 +58,10 @@ func define(w workload.Workload, describe func(task) (*workload.Job, error)) *wo
 	}
 	w.Fingerprint = func(variant string, api backend.API) string { return file(variant, api).Text }
 	w.Describe = func(c workload.Case, device backend.Info) (*workload.Job, error) {
+		if !kernels.Has(device.API) {
+			return nil, fmt.Errorf("%w: the built-in workloads are not written in the language of %s",
+				workload.ErrUnsupported, device.API.Title())
+		}
 		source := file(c.Variant, device.API)
 		source.Defines = c.Macros(source.Text)
 		t := task{c, device, &source}
@@ -154,7 +159,9 @@ func byReal(float, double func(task) *workload.Job) func(task) (*workload.Job, e
 	return func(t task) (*workload.Job, error) {
 		if t.Params.Get("real") == "double" {
 			t.macro("VECTOR", "double2")
-			return double(t), nil
+			job := double(t)
+			job.Traits = append(job.Traits, results.Float64)
+			return job, nil
 		}
 		t.macro("VECTOR", "float4")
 		return float(t), nil

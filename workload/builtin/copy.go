@@ -1,6 +1,9 @@
 package builtin
 
-import "github.com/twinbench/twinbench/workload"
+import (
+	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/workload"
+)
 
 func copyWorkload() *workload.Workload {
 	return define(workload.Workload{
@@ -18,5 +21,6 @@ func copyJob[T floating](t task) *workload.Job {
 		Buffers: []workload.Buffer{workload.Output("a", n, workload.Tolerance{}, b), workload.Input("b", n, b)},
 		Steps:   []workload.Step{t.launch("copy", streamGlobal[T](t), n, "a", "b")},
 		Bytes:   2 * float64(n) * float64(sizeOf[T]()),
+		Traits:  []results.Trait{results.PeakBandwidth},
 	}
 }

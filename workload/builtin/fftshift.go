@@ -8,7 +8,8 @@ import (
 func fftshift() *workload.Workload {
 	return define(workload.Workload{
 		Name: "fftshift", Summary: "swap the quadrants of two complex grids", Axes: []string{"rows", "cols"},
-		Sizes: sizes("1023x1025,1024x1024", "2047x2049,2048x2048", "8191x8193,8192x8192"),
+		Sizes:   sizes("1023x1025,1024x1024", "2047x2049,2048x2048", "8191x8193,8192x8192"),
+		Drawing: "fftshift",
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512)},
 			{Name: tuned, Locals: locals(512, 256, 128), Params: []workload.Param{param("ITEMS", 1, 2, 4, 8)}},

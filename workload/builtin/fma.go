@@ -3,6 +3,7 @@ package builtin
 import (
 	"math"
 
+	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -13,12 +14,14 @@ const (
 )
 
 func fma() *workload.Workload {
+	eachReal := realParam
+	eachReal.SweptInSuite = true // a card has a peak in each type
 	return define(workload.Workload{
 		Name: "fma", Summary: "peak arithmetic: 8192 fused multiply-adds for each element", Axes: []string{"n"},
 		Sizes: sizes("2^12", "2^18", "2^22"),
 		Variants: []workload.Variant{
-			{Name: naive, Locals: locals(128, 256), Params: []workload.Param{realParam}},
-			{Name: tuned, Locals: locals(128, 256), Params: []workload.Param{realParam, param("BURST", 32, 8, 16, 64)}},
+			{Name: naive, Locals: locals(128, 256), Params: []workload.Param{eachReal}},
+			{Name: tuned, Locals: locals(128, 256), Params: []workload.Param{eachReal, param("BURST", 32, 8, 16, 64)}},
 		},
 	}, byReal(fmaJob[float32], fmaJob[float64]))
 }
@@ -38,7 +41,9 @@ func fmaJob[T floating](t task) *workload.Job {
 				return T(fmaChains * (rest + (meanStart-rest)*left))
 			}),
 		},
-		Steps: []workload.Step{t.launch("chains", t.Size, n, workload.ScalarArg(T(fmaFactor)), workload.ScalarArg(T(fmaTerm)), "in", "out")},
-		Bytes: 2 * float64(n) * float64(sizeOf[T]()), Flops: 2 * fmaChains * fmaSteps * float64(n),
+		Steps:  []workload.Step{t.launch("chains", t.Size, n, workload.ScalarArg(T(fmaFactor)), workload.ScalarArg(T(fmaTerm)), "in", "out")},
+		Bytes:  2 * float64(n) * float64(sizeOf[T]()),
+		Flops:  2 * fmaChains * fmaSteps * float64(n),
+		Traits: []results.Trait{results.PeakArithmetic},
 	}
 }

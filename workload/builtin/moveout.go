@@ -23,7 +23,8 @@ func randomWindow(s random.Stream, samples, i int64) window {
 func moveout() *workload.Workload {
 	return define(workload.Workload{
 		Name: "moveout", Summary: "seismic moveout and stack", Axes: []string{"samples", "traces_in", "traces_out"},
-		Sizes: sizes("100x50x40,1024x256x128", "100x50x40,4096x256x256", "100x50x40,4096x1024x1024"),
+		Sizes:   sizes("100x50x40,1024x256x128", "100x50x40,4096x256x256", "100x50x40,4096x1024x1024"),
+		Drawing: "moveout",
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512)},
 			{Name: tuned, Locals: locals(512, 256), Params: []workload.Param{param("ITEMS", 32, 16, 8), param("STAGE", 6, 4, 5, 8)}},

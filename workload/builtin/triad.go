@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -30,8 +31,10 @@ func triadJob[T floating](t task) *workload.Job {
 			workload.Input("b", n, b),
 			workload.Input("c", n, c),
 		},
-		Steps: []workload.Step{t.launch("triad", streamGlobal[T](t), n, workload.ScalarArg(scale), "a", "b", "c")},
-		Bytes: 3 * float64(n) * float64(sizeOf[T]()), Flops: 2 * float64(n),
+		Steps:  []workload.Step{t.launch("triad", streamGlobal[T](t), n, workload.ScalarArg(scale), "a", "b", "c")},
+		Bytes:  3 * float64(n) * float64(sizeOf[T]()),
+		Flops:  2 * float64(n),
+		Traits: []results.Trait{results.PeakBandwidth},
 	}
 }
 

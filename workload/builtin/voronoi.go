@@ -39,7 +39,8 @@ func voronoi() *workload.Workload {
 	}
 	return define(workload.Workload{
 		Name: "voronoi", Summary: "Voronoi cells in the unit square, by clipping", Axes: []string{"points"},
-		Sizes: sizes("50,2048", "50,16384", "50,65536"),
+		Sizes:   sizes("50,2048", "50,16384", "50,65536"),
+		Drawing: "voronoi",
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(128, 64), Params: []workload.Param{choice}},
 			{Name: tuned, Locals: locals(256, 128, 512), Params: []workload.Param{choice, param("PER_BIN", 1, 2, 4)}},

@@ -11,7 +11,8 @@ import (
 func zdt() *workload.Workload {
 	return define(workload.Workload{
 		Name: "zdt", Summary: "random sampling of a two-objective test function", Axes: []string{"points"},
-		Sizes: sizes("100,2^20", "100,2^24", "100,2^26"),
+		Sizes:   sizes("100,2^20", "100,2^24", "100,2^26"),
+		Drawing: "zdt",
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512)},
 			{Name: tuned, Locals: locals(128, 256, 512), Params: []workload.Param{param("ITEMS", 16, 2, 4, 8)}},
