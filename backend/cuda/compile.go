@@ -21,6 +21,7 @@ import (
 type toolchain struct {
 	compiler *nvrtc.Compiler
 	target   string
+	delegate func(task []byte) ([]byte, error) // may be nil
 }
 
 // build is a compiled program.
@@ -91,7 +92,7 @@ func (t toolchain) withNVRTC(source backend.Source, in nvrtc.Input) (b build, er
 	if t.compiler.Major > 12 || t.compiler.Major == 12 && t.compiler.Minor >= 9 {
 		in.Options = append(slices.Clip(in.Options), "--no-cache")
 	}
-	b.Output, err = t.compiler.Compile(in)
+	b.Output, err = t.runNVRTC(in)
 	b.Log = deprecation.ReplaceAllString(b.Log, "")
 	return b, err
 }

@@ -59,7 +59,7 @@ func TestEveryKernelCompilesForOldAndNewCards(t *testing.T) {
 		t.Run(fmt.Sprint("sm_", arch), func(t *testing.T) {
 			t.Parallel()
 			for _, source := range all {
-				out, err := toolchain{compiler, fmt.Sprint("sm_", arch)}.compile(source)
+				out, err := toolchain{compiler: compiler, target: fmt.Sprint("sm_", arch)}.compile(source)
 				if err != nil || out.Log != "" || len(out.CUBIN) == 0 {
 					t.Fatalf("%s %v: %v\n%s", source.Name, source.Defines, err, out.Log)
 				}

@@ -25,6 +25,14 @@ func New() backend.Backend { return cudaBackend{} }
 
 type cudaBackend struct{}
 
+var (
+	_ backend.SurveyBackend   = cudaBackend{}
+	_ backend.CheckedBackend  = cudaBackend{}
+	_ backend.TaskBackend     = cudaBackend{}
+	_ backend.BatchDevice     = (*device)(nil)
+	_ backend.MonitoredDevice = (*device)(nil)
+)
+
 func (cudaBackend) API() backend.API { return backend.CUDA }
 
 func (cudaBackend) Devices() ([]backend.Info, error) {
@@ -133,7 +141,7 @@ func (d driver) describe(index, version int) (card, error) {
 		c.info.Problem = err.Error()
 		return c, nil
 	}
-	c.toolchain = toolchain{compiler, target}
+	c.toolchain = toolchain{compiler: compiler, target: target}
 	c.info.Compiler = fmt.Sprintf("%s %s", compiler, target)
 	return c, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/cu"
 	"github.com/twinbench/twinbench/internal/driver/dl"
+	"github.com/twinbench/twinbench/internal/driver/nvml"
 )
 
 type device struct {
@@ -40,6 +41,14 @@ func (d *device) enter() (leave func()) {
 }
 
 func (d *device) Info() backend.Info { return d.info }
+
+// Monitor implements [backend.MonitoredDevice].
+func (d *device) Monitor() backend.Monitor {
+	if card := nvml.Open(d.info.UUID, d.info.PCI); card != nil {
+		return card
+	}
+	return nil
+}
 
 func (d *device) Close() error {
 	defer d.enter()()

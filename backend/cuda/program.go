@@ -16,10 +16,11 @@ type program struct {
 }
 
 func (d *device) Compile(source backend.Source) (backend.Program, error) {
-	built, err := d.toolchain.compile(source)
-	if err != nil {
-		return nil, err
-	}
+	return d.CompileWith(source, nil)
+}
+
+func (d *device) load(built build, kernels []string) (backend.Program, error) {
+	var err error
 	defer d.enter()()
 	// A driver refuses PTX from an NVRTC newer than itself, but takes its machine code.
 	var image any = built.CUBIN
@@ -30,7 +31,7 @@ func (d *device) Compile(source backend.Source) (backend.Program, error) {
 	if err := d.call(d.ModuleLoadData, &p.module, image); err != nil {
 		return nil, err
 	}
-	for _, name := range source.Kernels {
+	for _, name := range kernels {
 		if p.kernels[name], err = p.load(name); err != nil {
 			p.Free()
 			return nil, err

@@ -17,7 +17,7 @@ import (
 
 func compileText(t *testing.T, source backend.Source) (build, error) {
 	source.Name, source.Signatures = "user.cu", true
-	return toolchain{testenv.NVRTC12(t), "sm_70"}.compile(source)
+	return toolchain{compiler: testenv.NVRTC12(t), target: "sm_70"}.compile(source)
 }
 
 func TestSignaturesOfRealKernels(t *testing.T) {
@@ -128,7 +128,7 @@ func TestExamplesCompileForOldCards(t *testing.T) {
 		}
 		w.Variants = slices.DeleteFunc(w.Variants, func(v workload.Variant) bool { return !v.Has(backend.CUDA) })
 		for _, source := range sources(t, w) {
-			if _, err := (toolchain{testenv.NVRTC12(t), "sm_52"}).compile(source); err != nil {
+			if _, err := (toolchain{compiler: testenv.NVRTC12(t), target: "sm_52"}).compile(source); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
 		}

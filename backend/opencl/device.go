@@ -10,6 +10,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/cl"
 	"github.com/twinbench/twinbench/internal/driver/dl"
+	"github.com/twinbench/twinbench/internal/driver/nvml"
 )
 
 type device struct {
@@ -36,6 +37,17 @@ func (c card) open() (backend.Device, error) {
 }
 
 func (d *device) Info() backend.Info { return d.info }
+
+// Monitor implements [backend.MonitoredDevice].
+func (d *device) Monitor() backend.Monitor {
+	if !d.isNVIDIA() {
+		return nil
+	}
+	if card := nvml.Open(d.info.UUID, d.info.PCI); card != nil {
+		return card
+	}
+	return nil
+}
 
 func (d *device) Close() error {
 	_, err := d.Finish()

@@ -26,6 +26,12 @@ func New() backend.Backend { return openclBackend{} }
 
 type openclBackend struct{}
 
+var (
+	_ backend.SurveyBackend   = openclBackend{}
+	_ backend.CheckedBackend  = openclBackend{}
+	_ backend.MonitoredDevice = (*device)(nil)
+)
+
 func (openclBackend) API() backend.API { return backend.OpenCL }
 
 func (openclBackend) Devices() ([]backend.Info, error) {
@@ -54,6 +60,9 @@ type card struct {
 	handle uintptr
 	info   backend.Info
 }
+
+// isNVIDIA reports whether the card has a compute capability, which only NVIDIA's driver tells.
+func (c card) isNVIDIA() bool { return c.info.Arch > 0 }
 
 func findPlatforms() ([]cl.Platform, error) {
 	if library := os.Getenv(cl.EnvVar); library != "" {

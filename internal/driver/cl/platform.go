@@ -14,6 +14,12 @@ type Platform struct {
 	ID  uintptr
 }
 
+// Name returns the platform's name, such as "NVIDIA CUDA".
+func (p Platform) Name() string { return Text(p.API.GetPlatformInfo, p.ID, CL_PLATFORM_NAME) }
+
+// Version returns the platform's version of OpenCL, and its own.
+func (p Platform) Version() string { return Text(p.API.GetPlatformInfo, p.ID, CL_PLATFORM_VERSION) }
+
 // Loaders returns the names under which the ICD loader is looked for.
 func Loaders() []string {
 	switch runtime.GOOS {

@@ -19,7 +19,7 @@ type Result struct {
 
 // Do does a task in this process. It returns nil if NVRTC itself fails.
 func (t Task) Do() *Result {
-	c, err := loadOnce(t.Library)
+	c, err := Load(t.Library)
 	if err != nil {
 		return nil
 	}

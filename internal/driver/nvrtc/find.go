@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // EnvVar names NVRTC libraries, or their folders, as a path list. When it is set, nothing else is tried.
@@ -18,7 +17,7 @@ const EnvVar = "TWINBENCH_NVRTC"
 // Choose returns the first NVRTC that suits a card and a driver (see
 // [Compiler.Target]), preferring one that builds machine code for the card.
 func Choose(arch, driver int) (c *Compiler, target string, err error) {
-	return choose(Candidates(), loadOnce, arch, driver)
+	return choose(Candidates(), Load, arch, driver)
 }
 
 func choose(paths []string, load func(string) (*Compiler, error), arch, driver int) (best *Compiler, bestTarget string, err error) {
@@ -65,13 +64,6 @@ func InstallCommand(arch, driver int) string {
 		return "pip install nvidia-cuda-nvrtc-cu12"
 	}
 	return "pip install nvidia-cuda-nvrtc"
-}
-
-var loaded sync.Map // path to func() (*Compiler, error)
-
-func loadOnce(path string) (*Compiler, error) {
-	load, _ := loaded.LoadOrStore(path, sync.OnceValues(func() (*Compiler, error) { return Load(path) }))
-	return load.(func() (*Compiler, error))()
 }
 
 // Candidates lists the NVRTC libraries on this machine, most wanted first,

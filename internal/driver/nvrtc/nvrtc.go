@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/twinbench/twinbench/internal/driver/dl"
 )
@@ -44,8 +45,16 @@ type Compiler struct {
 	api          API
 }
 
-// Load loads the NVRTC at path, which may be a bare name for the system's loader.
+var loaders sync.Map // path to func() (*Compiler, error)
+
+// Load returns the NVRTC at path, which may be a bare name for the system's loader. It loads each path once.
 func Load(path string) (*Compiler, error) {
+	once := sync.OnceValues(func() (*Compiler, error) { return open(path) })
+	loader, _ := loaders.LoadOrStore(path, once)
+	return loader.(func() (*Compiler, error))()
+}
+
+func open(path string) (*Compiler, error) {
 	library, err := dl.Open(path)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,98 @@
+package cuda
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/driver/cu"
+	"github.com/twinbench/twinbench/internal/driver/dl"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
+)
+
+// Survey implements [backend.SurveyBackend].
+func (cudaBackend) Survey() []backend.Library {
+	return []backend.Library{surveyDriver(), surveyNVRTC(), surveyNVCC()}
+}
+
+// InstallAdvice implements [backend.SurveyBackend]. No software gives a machine a CUDA device.
+func (cudaBackend) InstallAdvice() string { return "" }
+
+func surveyDriver() backend.Library {
+	library := backend.Library{Name: "CUDA driver", Searched: cu.Libraries()}
+	if library.Searched == nil {
+		return library // this system has no CUDA
+	}
+	api, err := cu.Load()
+	if err != nil {
+		library.Problems = []string{"no NVIDIA driver, so no CUDA; if there is an NVIDIA card, " + installDriver()}
+		return library
+	}
+	var version int32
+	api.DriverGetVersion.Call(&version)
+	loaded, _ := dl.Open(library.Searched...) // it has just loaded
+	library.Found = []string{fmt.Sprintf("%s (%s)", loaded.Name, versionName(int(version)))}
+	if status := api.Init.Status(0); status != cu.CUDA_SUCCESS {
+		name, meaning := api.Describe(status)
+		library.Problems = []string{fmt.Sprintf("the driver does not start (%s: %s); %s", name, meaning, startDriver())}
+	}
+	return library
+}
+
+// versionName spells a driver's version: 13000 is "CUDA 13.0".
+func versionName(version int) string {
+	return fmt.Sprintf("CUDA %d.%d", version/1000, version%1000/10)
+}
+
+func installDriver() string {
+	if runtime.GOOS == "linux" {
+		return "run `sudo ubuntu-drivers install` on Ubuntu or `sudo apt-get install nvidia-driver` on Debian"
+	}
+	return "install its driver from NVIDIA or through Windows Update"
+}
+
+func startDriver() string {
+	if _, set := os.LookupEnv("CUDA_VISIBLE_DEVICES"); set {
+		return "CUDA_VISIBLE_DEVICES may hide every card: `unset CUDA_VISIBLE_DEVICES`"
+	}
+	return "`nvidia-smi` says whether it sees a card, and after an upgrade `sudo reboot` loads the new driver"
+}
+
+// surveyNVRTC lists each NVRTC. Whether one suits a card is that device's own problem.
+func surveyNVRTC() backend.Library {
+	library := backend.Library{Name: "NVRTC", Searched: nvrtc.Folders()}
+	if os.Getenv(nvrtc.EnvVar) == "" {
+		library.Searched = append(library.Searched, "any toolkit that CUDA_HOME, CUDA_PATH, conda, nvcc or pip has")
+	}
+	for _, path := range nvrtc.Candidates() {
+		onDisk := filepath.IsAbs(path) // otherwise it is a name for the system's loader to try
+		if !onDisk {
+			library.Searched = append(library.Searched, path)
+		}
+		compiler, err := nvrtc.Load(path)
+		switch {
+		case err == nil:
+			oldest, newest := slices.Min(compiler.Archs), slices.Max(compiler.Archs)
+			found := fmt.Sprintf("%s (%s, for sm_%d to sm_%d)", path, compiler, oldest, newest)
+			library.Found = append(library.Found, found)
+		case onDisk:
+			problem := fmt.Sprintf("%v; install it again, or set %s to another", err, nvrtc.EnvVar)
+			library.Problems = append(library.Problems, problem)
+		}
+	}
+	return library
+}
+
+func surveyNVCC() backend.Library {
+	library := backend.Library{
+		Name: "nvcc",
+		Hint: "it is needed only for a .cu file with host code, and comes with the CUDA toolkit",
+	}
+	if path := nvrtc.NVCC(); path != "" {
+		library.Found = []string{path}
+	}
+	return library
+}

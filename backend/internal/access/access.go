@@ -1,0 +1,28 @@
+// Package access words the reports of memory checkers, so that every backend's read alike.
+package access
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+)
+
+// Invalid returns the report of an access outside a buffer. Any direction but "read" counts as a write.
+func Invalid(direction, bytes, space string) backend.Access {
+	hazard := backend.InvalidWrite
+	if direction == "read" {
+		hazard = backend.InvalidRead
+	}
+	return backend.Access{
+		Hazard: hazard,
+		What:   fmt.Sprintf("an invalid %s of %s bytes of %s memory", direction, bytes, space),
+	}
+}
+
+// AddPlace gives a report one more place in the source. It keeps the first two, which are those of a race.
+func AddPlace(a *backend.Access, place string) {
+	if len(a.Places) < 2 && !slices.Contains(a.Places, place) {
+		a.Places = append(a.Places, place)
+	}
+}

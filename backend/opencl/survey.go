@@ -1,0 +1,128 @@
+package opencl
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/driver/cl"
+	"github.com/twinbench/twinbench/internal/driver/dl"
+)
+
+// Survey implements [backend.SurveyBackend].
+func (openclBackend) Survey() []backend.Library {
+	return []backend.Library{surveyLoader(), surveyPlatforms()}
+}
+
+// InstallAdvice implements [backend.SurveyBackend].
+func (openclBackend) InstallAdvice() string { return installAdvice() }
+
+func installAdvice() string {
+	if runtime.GOOS == "linux" {
+		return "install a GPU's driver, or OpenCL for the CPU with " +
+			"`sudo apt-get install pocl-opencl-icd ocl-icd-libopencl1`"
+	}
+	return "install your GPU's driver, which includes OpenCL"
+}
+
+func surveyLoader() backend.Library {
+	library := backend.Library{Name: "OpenCL loader", Searched: cl.Loaders()}
+	loaded, err := dl.Open(library.Searched...)
+	if err != nil {
+		library.Problems = []string{"no OpenCL loader; " + installAdvice()}
+		return library
+	}
+	library.Found = []string{loaded.Name}
+	return library
+}
+
+func surveyPlatforms() backend.Library {
+	library := backend.Library{Name: "OpenCL platforms"}
+	platforms, err := cl.LoaderPlatforms()
+	named := os.Getenv(cl.EnvVar)
+	if named != "" {
+		platforms, err = cl.VendorPlatforms(named)
+		if err != nil {
+			library.Problems = []string{fmt.Sprintf("%v; `unset %s`", err, cl.EnvVar)}
+		}
+	}
+	for _, p := range platforms {
+		library.Found = append(library.Found, p.Name()+", "+p.Version())
+	}
+	if runtime.GOOS == "linux" && named == "" {
+		library.Searched = []string{icdFolderInUse()}
+		library.Problems = unlistedVendors(platforms)
+	}
+	unexplained := err == nil && library.Problems == nil
+	if library.Found == nil && unexplained {
+		library.Problems = []string{"the OpenCL loader finds no platform; " + installAdvice()}
+	}
+	return library
+}
+
+// The loader reads the ICD files in icdFolder, unless icdFolderVar names another.
+const (
+	icdFolder    = "/etc/OpenCL/vendors"
+	icdFolderVar = "OCL_ICD_VENDORS"
+)
+
+func icdFolderInUse() string {
+	if folder := os.Getenv(icdFolderVar); folder != "" {
+		return fmt.Sprintf("%s (%s)", folder, icdFolderVar)
+	}
+	return icdFolder
+}
+
+// vendor is an implementation that is often installed without its ICD file.
+type vendor struct {
+	platform string // how its platform's name starts
+	library  string
+	icdFile  string
+	effect   string // of that file's absence
+}
+
+var vendors = []vendor{
+	{
+		platform: "NVIDIA", library: "libnvidia-opencl.so.1", icdFile: "nvidia.icd",
+		effect: "twinbench loads it all the same, but other programs will not",
+	},
+	{platform: "Portable", library: "libpocl.so.2", icdFile: "pocl.icd", effect: "so it is not used"},
+}
+
+// unlistedVendors returns a problem for each vendor's library that is installed, but unknown to the loader.
+func unlistedVendors(listed []cl.Platform) []string {
+	var problems []string
+	for _, v := range vendors {
+		if hasPlatform(listed, v.platform) {
+			continue
+		}
+		if _, err := dl.Open(v.library); err != nil {
+			continue
+		}
+		if mend := v.mend(); mend != "" {
+			const format = "%s is installed, but the loader finds no ICD file for it (%s); %s"
+			problems = append(problems, fmt.Sprintf(format, v.library, v.effect, mend))
+		}
+	}
+	return problems
+}
+
+// mend returns the command that shows the vendor to the loader, or "" if it is listed and merely has no card.
+func (v vendor) mend() string {
+	if _, err := os.Stat(filepath.Join(icdFolder, v.icdFile)); err != nil {
+		return fmt.Sprintf("`sudo mkdir -p %[1]s && echo %[2]s | sudo tee %[1]s/%[3]s`", icdFolder, v.library, v.icdFile)
+	}
+	if os.Getenv(icdFolderVar) != "" {
+		return "`unset " + icdFolderVar + "`"
+	}
+	return ""
+}
+
+// hasPlatform reports whether the name of one of the platforms starts with prefix.
+func hasPlatform(platforms []cl.Platform, prefix string) bool {
+	return slices.ContainsFunc(platforms, func(p cl.Platform) bool { return strings.HasPrefix(p.Name(), prefix) })
+}
