@@ -63,6 +63,10 @@ func (c column) set(text string, commas bool) error {
 		for part := range strings.FieldsSeq(text) {
 			*field = append(*field, Finding(part))
 		}
+	case *[]Trait:
+		for part := range strings.FieldsSeq(text) {
+			*field = append(*field, Trait(part))
+		}
 	case *time.Time:
 		for _, layout := range timeLayouts { // no answer depends on the date, so one that cannot be read is left empty
 			if t, err := time.Parse(layout, text); err == nil {

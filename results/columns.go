@@ -1,7 +1,7 @@
 package results
 
 import (
-	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,36 +16,78 @@ type column struct {
 // formatVersion stands for the format column, which no row stores.
 type formatVersion struct{}
 
-// columns is the one list of the format's columns, in order.
+// columns is the one list of the format's columns, in order. New ones go last, so that none ever moves.
 func (r *Row) columns() []column {
 	return []column{
-		{"workload", &r.Workload}, {"variant", &r.Variant}, {"size", &r.Size}, {"params", &r.Params}, {"local", &r.Local},
-		{"backend", &r.Backend}, {"device", &r.Device}, {"device_name", &r.DeviceName}, {"device_uuid", &r.DeviceUUID},
-		{"status", (*string)(&r.Status)}, {"finding", &r.Findings}, {"message", &r.Message},
-		{"reference", (*string)(&r.Reference)}, {"max_abs_error", &r.MaxAbsError}, {"max_ulp", &r.MaxULP},
-		{"baseline", &r.Baseline}, {"parity", (*string)(&r.Parity)},
-		{"ratio", &r.Ratio}, {"ratio_low", &r.RatioLow}, {"ratio_high", &r.RatioHigh}, {"verdict", (*string)(&r.Verdict)},
-		{"samples", &r.Samples}, {"median_us", &r.MedianUS}, {"ci_low_us", &r.CILowUS}, {"ci_high_us", &r.CIHighUS},
-		{"mean_us", &r.MeanUS}, {"stddev_us", &r.StddevUS}, {"min_us", &r.MinUS}, {"p95_us", &r.P95US},
-		{"floor_us", &r.FloorUS}, {"resolution_us", &r.ResolutionUS}, {"round_medians_us", &r.RoundMediansUS},
-		{"gb_per_s", &r.GBPerS}, {"gflop_per_s", &r.GFLOPPerS},
-		{"compile_ms", &r.CompileMS}, {"upload_us", &r.UploadUS}, {"download_us", &r.DownloadUS},
-		{"host_us", &r.HostUS}, {"reference_ms", &r.ReferenceMS}, {"clock_mhz", &r.ClockMHz},
-		{"problem", &r.Problem}, {"math", &r.Math}, {"cache", &r.Cache}, {"seed", &r.Seed},
-		{"driver", &r.Driver}, {"compiler", &r.Compiler}, {"source_hash", &r.SourceHash},
-		{"settings", &r.Settings}, {"settings_hash", &r.SettingsHash}, {"shard", &r.Shard}, {"host", &r.Host},
-		{"time", &r.Time}, {"version", &r.Version}, {"format", formatVersion{}},
+		{name: "workload", field: &r.Workload},
+		{name: "variant", field: &r.Variant},
+		{name: "size", field: &r.Size},
+		{name: "params", field: &r.Params},
+		{name: "local", field: &r.Local},
+		{name: "backend", field: &r.Backend},
+		{name: "device", field: &r.Device},
+		{name: "device_name", field: &r.DeviceName},
+		{name: "device_uuid", field: &r.DeviceUUID},
+		{name: "status", field: (*string)(&r.Status)},
+		{name: "finding", field: &r.Findings},
+		{name: "message", field: &r.Message},
+		{name: "reference", field: (*string)(&r.Reference)},
+		{name: "max_abs_error", field: &r.MaxAbsError},
+		{name: "max_ulp", field: &r.MaxULP},
+		{name: "baseline", field: &r.Baseline},
+		{name: "parity", field: (*string)(&r.Parity)},
+		{name: "ratio", field: &r.Ratio},
+		{name: "ratio_low", field: &r.RatioLow},
+		{name: "ratio_high", field: &r.RatioHigh},
+		{name: "verdict", field: (*string)(&r.Verdict)},
+		{name: "samples", field: &r.Samples},
+		{name: "median_us", field: &r.MedianUS},
+		{name: "ci_low_us", field: &r.CILowUS},
+		{name: "ci_high_us", field: &r.CIHighUS},
+		{name: "mean_us", field: &r.MeanUS},
+		{name: "stddev_us", field: &r.StddevUS},
+		{name: "min_us", field: &r.MinUS},
+		{name: "p95_us", field: &r.P95US},
+		{name: "floor_us", field: &r.FloorUS},
+		{name: "resolution_us", field: &r.ResolutionUS},
+		{name: "round_medians_us", field: &r.RoundMediansUS},
+		{name: "gb_per_s", field: &r.GBPerS},
+		{name: "gflop_per_s", field: &r.GFLOPPerS},
+		{name: "compile_ms", field: &r.CompileMS},
+		{name: "upload_us", field: &r.UploadUS},
+		{name: "download_us", field: &r.DownloadUS},
+		{name: "host_us", field: &r.HostUS},
+		{name: "reference_ms", field: &r.ReferenceMS},
+		{name: "clock_mhz", field: &r.ClockMHz},
+		{name: "problem", field: &r.Problem},
+		{name: "math", field: &r.Math},
+		{name: "cache", field: &r.Cache},
+		{name: "seed", field: &r.Seed},
+		{name: "driver", field: &r.Driver},
+		{name: "compiler", field: &r.Compiler},
+		{name: "source_hash", field: &r.SourceHash},
+		{name: "settings", field: &r.Settings},
+		{name: "settings_hash", field: &r.SettingsHash},
+		{name: "shard", field: &r.Shard},
+		{name: "host", field: &r.Host},
+		{name: "time", field: &r.Time},
+		{name: "version", field: &r.Version},
+		{name: "format", field: formatVersion{}},
+		{name: "traits", field: &r.Traits},
+		{name: "drift", field: &r.Drift},
 	}
 }
 
-// columnNames returns the names of the CSV's columns, in order.
-func columnNames() []string {
+// columnNames are the names of the CSV's columns, in order.
+var columnNames = func() []string {
 	var names []string
 	for _, c := range new(Row).columns() {
 		names = append(names, c.name)
 	}
 	return names
-}
+}()
+
+func isColumn(name string) bool { return slices.Contains(columnNames, name) }
 
 // text spells the column's value.
 func (c column) text() string {
@@ -63,7 +105,9 @@ func (c column) text() string {
 		}
 		return strings.Join(parts, " ")
 	case *[]Finding:
-		return strings.Trim(fmt.Sprint(*field), "[]")
+		return joinWords(*field)
+	case *[]Trait:
+		return joinWords(*field)
 	case *time.Time:
 		if !field.IsZero() {
 			return field.UTC().Format(time.RFC3339)
@@ -72,6 +116,14 @@ func (c column) text() string {
 		return strconv.Itoa(Format)
 	}
 	return ""
+}
+
+func joinWords[Word ~string](words []Word) string {
+	parts := make([]string, len(words))
+	for i, word := range words {
+		parts[i] = string(word)
+	}
+	return strings.Join(parts, " ")
 }
 
 // formatNumber keeps 7 significant digits, which no timer exceeds, and whole numbers whole.

@@ -23,62 +23,80 @@ type Change struct {
 // Compare matches rows by their identity without the card. Where a file has
 // several cards, the same card is matched first, and then one of the same name.
 func Compare(before, after []Row) Comparison {
+	m := matching{before: before, after: after, partner: map[int]int{}, taken: map[int]bool{}}
+	m.pair((*Row).Card)
+	m.pair(deviceName)
+	m.pair(func(*Row) string { return "" })
+
 	c := Comparison{Warnings: differences(before, after)}
-	match, taken := slices.Repeat([]int{-1}, len(after)), make([]bool, len(before))
-	for _, card := range []func(*Row) string{(*Row).Card, func(r *Row) string { return r.DeviceName }, func(*Row) string { return "" }} {
-		key := func(r *Row) Identity {
-			id := r.Identity()
-			id.Card = card(r)
-			return id
+	for i, row := range after {
+		if old, ok := m.partner[i]; ok {
+			c.Changes = append(c.Changes, newChange(before[old], row))
+		} else {
+			c.Appeared = append(c.Appeared, row)
 		}
-		free := map[Identity][]int{}
-		for i := range before {
-			if !taken[i] {
-				free[key(&before[i])] = append(free[key(&before[i])], i)
-			}
-		}
-		for i := range after {
-			if k := key(&after[i]); match[i] < 0 && len(free[k]) > 0 {
-				match[i], taken[free[k][0]], free[k] = free[k][0], true, free[k][1:]
-			}
-		}
-	}
-	for i, now := range after {
-		if match[i] < 0 {
-			c.Appeared = append(c.Appeared, now)
-			continue
-		}
-		change := Change{Old: before[match[i]], New: now}
-		if change.Old.Timed() && now.Timed() && min(change.Old.MedianUS.Value, now.MedianUS.Value) > 0 {
-			change.Ratio = widen(now.MedianEstimate().Over(change.Old.MedianEstimate()), change.drift())
-		}
-		c.Changes = append(c.Changes, change)
 	}
 	for i, row := range before {
-		if !taken[i] {
+		if !m.taken[i] {
 			c.Vanished = append(c.Vanished, row)
 		}
 	}
 	return c
 }
 
-// drift returns the share by which two runs may differ beyond what the rounds within each show.
-// The empty kernel's time moves between processes, and takes every median with it.
-func (c Change) drift() float64 {
-	share := (math.Abs(c.New.FloorUS.Value-c.Old.FloorUS.Value) + c.Old.FloorUS.Value/20) / c.Old.MedianUS.Value
-	if c.New.Workload != "transfer" {
-		return share
-	}
-	// A copy's time depends on the host's memory, which each process gets afresh.
-	if strings.Contains(c.New.Params, "memory=pinned") {
-		return share + 0.1
-	}
-	return share + 0.25
+func deviceName(r *Row) string { return r.DeviceName }
+
+// matching pairs the rows of two sets, each at most once.
+type matching struct {
+	before, after []Row
+	partner       map[int]int  // an index in before, by one in after
+	taken         map[int]bool // by index in before
 }
 
-func widen(e Estimate, share float64) Estimate {
-	e.Low, e.High = e.Low/(1+share), e.High*(1+share)
-	return e
+// pair matches the rows that are still free and agree in their identity, with card standing for their card.
+func (m *matching) pair(card func(*Row) string) {
+	keyOf := func(r *Row) Identity {
+		id := r.Identity()
+		id.Card = card(r)
+		return id
+	}
+	free := map[Identity][]int{}
+	for i := range m.before {
+		if !m.taken[i] {
+			key := keyOf(&m.before[i])
+			free[key] = append(free[key], i)
+		}
+	}
+	for i := range m.after {
+		key := keyOf(&m.after[i])
+		if _, paired := m.partner[i]; paired || len(free[key]) == 0 {
+			continue
+		}
+		old := free[key][0]
+		free[key] = free[key][1:]
+		m.partner[i] = old
+		m.taken[old] = true
+	}
+}
+
+func newChange(before, after Row) Change {
+	c := Change{Old: before, New: after}
+	timed := before.Timed() && after.Timed()
+	if !timed || min(before.MedianUS.Value, after.MedianUS.Value) <= 0 {
+		return c
+	}
+	c.Ratio = after.MedianEstimate().Over(before.MedianEstimate())
+	c.Ratio.Low /= 1 + c.drift()
+	c.Ratio.High *= 1 + c.drift()
+	return c
+}
+
+// drift returns the share by which two runs may differ beyond what the rounds within each show:
+// what the rows declare, and the empty kernel's time, which moves between processes and takes every median with it.
+func (c Change) drift() float64 {
+	floor := math.Abs(c.New.FloorUS.Value-c.Old.FloorUS.Value) + c.Old.FloorUS.Value/20
+	declared := max(c.Old.Drift.Value, c.New.Drift.Value)
+	return floor/c.Old.MedianUS.Value + declared
 }
 
 // Slower reports whether the whole interval lies past a threshold, such as 0.05.
@@ -94,35 +112,44 @@ func (c Change) Broke() bool { return c.New.Status.Failed() && !c.Old.Status.Fai
 
 // Regressed reports whether there is a new failure, or a significant slowdown past the threshold.
 func (c Comparison) Regressed(threshold float64) bool {
-	return slices.ContainsFunc(c.Changes, func(c Change) bool { return c.Broke() || c.Slower(threshold) }) ||
-		slices.ContainsFunc(c.Appeared, func(r Row) bool { return r.Status.Failed() })
+	worse := func(c Change) bool { return c.Broke() || c.Slower(threshold) }
+	failed := func(r Row) bool { return r.Status.Failed() }
+	return slices.ContainsFunc(c.Changes, worse) || slices.ContainsFunc(c.Appeared, failed)
 }
 
-func differences(before, after []Row) (warnings []string) {
-	differ := func(what string, of func(*Row) string) bool {
-		values := func(rows []Row) string {
-			var seen []string
-			for i := range rows {
-				if value := of(&rows[i]); !slices.Contains(seen, value) && len(seen) < 8 {
-					seen = append(seen, value)
-				}
-			}
-			return strings.Join(slices.Sorted(slices.Values(seen)), ", ")
+// differences says in what, apart from their cases, two sets of rows differ.
+func differences(before, after []Row) []string {
+	var warnings []string
+	warn := func(what string, value func(*Row) string) {
+		was := listValues(before, value)
+		is := listValues(after, value)
+		if was != is {
+			warnings = append(warnings, fmt.Sprintf("the %s: %s before, %s now", what, was, is))
 		}
-		a, b := values(before), values(after)
-		if a != b {
-			warnings = append(warnings, fmt.Sprintf("the %s: %s before, %s now", what, a, b))
-		}
-		return a != b
 	}
-	if !differ("card differs", func(r *Row) string { return r.DeviceName }) {
-		differ("card is another of the same model", (*Row).Card)
+	warn("card differs", deviceName)
+	if warnings == nil {
+		warn("card is another of the same model", (*Row).Card)
 	}
-	differ("driver differs", func(r *Row) string { return r.Driver })
-	differ("compiler differs", func(r *Row) string { return r.Compiler })
-	differ("settings differ in --math", func(r *Row) string { return r.Math })
-	differ("settings differ in --cache", func(r *Row) string { return r.Cache })
-	differ("settings differ in --seed", func(r *Row) string { return r.Seed })
-	differ("settings differ in sampling", func(r *Row) string { return r.Settings })
+	warn("driver differs", func(r *Row) string { return r.Driver })
+	warn("compiler differs", func(r *Row) string { return r.Compiler })
+	warn("settings differ in --math", func(r *Row) string { return r.Math })
+	warn("settings differ in --cache", func(r *Row) string { return r.Cache })
+	warn("settings differ in --seed", func(r *Row) string { return r.Seed })
+	warn("settings differ in sampling", func(r *Row) string { return r.Settings })
 	return warnings
+}
+
+// listValues spells the first few distinct values that rows have.
+func listValues(rows []Row, value func(*Row) string) string {
+	const most = 8
+	var seen []string
+	for i := range rows {
+		v := value(&rows[i])
+		if len(seen) < most && !slices.Contains(seen, v) {
+			seen = append(seen, v)
+		}
+	}
+	slices.Sort(seen)
+	return strings.Join(seen, ", ")
 }

@@ -41,7 +41,7 @@ func WriteCSV(w io.Writer, rows []Row) error {
 	return nil
 }
 
-func header() []byte { return []byte(strings.Join(columnNames(), ",") + "\n") }
+func header() []byte { return []byte(strings.Join(columnNames, ",") + "\n") }
 
 func encode(rows []Row) []byte {
 	var out bytes.Buffer

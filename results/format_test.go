@@ -27,6 +27,19 @@ func cells(data []byte) (rows []map[string]any) {
 	return rows
 }
 
+func TestColumnsAreOnlyEverAppended(t *testing.T) {
+	var again bytes.Buffer
+	if err := WriteCSV(&again, must(ReadFile(example))); err != nil {
+		t.Fatal(err)
+	}
+	written := bytes.Split(again.Bytes(), []byte("\n"))
+	for i, line := range bytes.Split(must(os.ReadFile(example)), []byte("\n")) {
+		if !bytes.HasPrefix(written[i], line) {
+			t.Fatalf("line %d was\n%s\nand is written as\n%s", i+1, line, written[i])
+		}
+	}
+}
+
 // The files in testdata are as releases stored them. A new format adds its own, and none is ever rewritten.
 func TestStoredFilesOpenWhole(t *testing.T) {
 	paths := must(filepath.Glob("testdata/format*"))

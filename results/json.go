@@ -79,6 +79,9 @@ func readJSON(data []byte) ([]Row, error) {
 				return nil, fmt.Errorf("row %d: %w", i+1, err)
 			}
 		}
+		if object["traits"] == nil {
+			rows[i].migrate()
+		}
 		if err := rows[i].validate(); err != nil {
 			return nil, fmt.Errorf("row %d: %w", i+1, err)
 		}

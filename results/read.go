@@ -54,7 +54,7 @@ func ReadFile(path string) ([]Row, error) {
 func AddedColumns(path string) []string {
 	data, _ := os.ReadFile(path) // ReadFile says what is wrong with a file
 	s, _ := findHeader(textfile.Decode(data))
-	return slices.DeleteFunc(s.names, func(name string) bool { return name == "" || slices.Contains(columnNames(), name) })
+	return slices.DeleteFunc(s.names, func(name string) bool { return name == "" || slices.Contains(columnNames, name) })
 }
 
 // sheet is the part of a CSV from its header on.
@@ -97,7 +97,7 @@ func findHeader(text string) (sheet, error) {
 // places returns where each of a row's columns stands, or -1.
 func (s sheet) places() ([]int, error) {
 	var places []int
-	for _, name := range columnNames() {
+	for _, name := range columnNames {
 		i := slices.Index(s.names, name)
 		if places = append(places, i); i >= 0 && slices.Contains(s.names[i+1:], name) {
 			return nil, fmt.Errorf("line %d: there are two columns named %s", s.skipped+1, name)
@@ -126,7 +126,7 @@ func (s sheet) survey() (commas bool, err error) {
 			}
 		}
 		for i, cell := range cells[:min(len(cells), len(s.names))] {
-			if name := s.names[i]; strings.HasSuffix(name, "_us") && name != "round_medians_us" && slices.Contains(columnNames(), name) {
+			if name := s.names[i]; strings.HasSuffix(name, "_us") && name != "round_medians_us" && slices.Contains(columnNames, name) {
 				if decimalComma.MatchString(cell) {
 					return true, nil
 				} else if decimalComma.MatchString(strings.NewReplacer(".", ",", ",", "").Replace(cell)) && strings.LastIndex(cell, ".") > strings.LastIndex(cell, ",") {
@@ -179,6 +179,9 @@ func readCSV(text string) (rows []Row, err error) {
 			if places[k] >= 0 && err == nil {
 				err = c.set(unneutralise(strings.TrimRight(cells[places[k]], " \u00a0")), commas)
 			}
+		}
+		if !slices.Contains(s.names, "traits") {
+			row.migrate()
 		}
 		if err == nil || errors.Is(err, errNewer) { // as a row of totals would seem to be
 			err = cmp.Or(row.validate(), err)

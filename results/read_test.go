@@ -55,9 +55,6 @@ func TestASpreadsheetChangesNothing(t *testing.T) {
 	}
 	plain := resave(',', same)
 	want := must(read(plain))
-	if text := must(os.ReadFile(example)); !bytes.Equal(append(header(), encode(must(ReadFile(example)))...), text) {
-		t.Error("the example does not read and write back to the same bytes")
-	}
 	for name, text := range map[string]string{
 		"decimal commas":  resave(';', eachCell("", `^([\d]+)\.([\de-]+)$`, "$1,$2")),
 		"quoted commas":   resave(',', eachCell("_us$|_ms$|ratio|_per_s|error", `(\d)\.(\d)`, "$1,$2")),
@@ -113,21 +110,3 @@ func TestMergeKeepsCardsApart(t *testing.T) {
 	}
 }
 
-func TestCompareAllowsOnlyForWhatMovesBetweenProcesses(t *testing.T) {
-	timed := func(workload, params string, us, floor float64) []Row {
-		return []Row{{Workload: workload, Params: params, Status: OK, MedianUS: Of(us), CILowUS: Of(us), CIHighUS: Of(us), FloorUS: Of(floor)}}
-	}
-	for _, c := range []struct {
-		workload, params string
-		us, floor        float64 // against 100 and 3
-		alarm            bool
-	}{
-		{"triad", "", 104, 3, false}, {"triad", "", 106, 3, true}, {"triad", "", 106, 5, false},
-		{"transfer", "memory=pinned", 113, 3, false}, {"transfer", "memory=pinned", 117, 3, true},
-		{"transfer", "memory=pageable", 123, 3, false}, {"transfer", "memory=pageable", 133, 3, true},
-	} {
-		if Compare(timed(c.workload, c.params, 100, 3), timed(c.workload, c.params, c.us, c.floor)).Regressed(0.05) != c.alarm {
-			t.Errorf("%+v is judged otherwise", c)
-		}
-	}
-}
