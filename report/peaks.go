@@ -2,11 +2,14 @@ package report
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
 )
+
+// usualRidge is the operations for each byte below which most hardware is short of bandwidth.
+const usualRidge = 10
 
 // peaks is the most that a card was measured to do. Zero was not measured.
 type peaks struct {
@@ -14,47 +17,80 @@ type peaks struct {
 	float, double float64 // GFLOP/s
 }
 
-// peaks returns a side's card's peaks, over both its APIs: bandwidth from copy
-// and triad at their largest size, which no cache holds, and arithmetic from fma.
+func has(r *results.Row, trait results.Trait) bool { return slices.Contains(r.Traits, trait) }
+
+// peaks returns a side's card's peaks, over all its APIs, from the rows that declare that they measure one.
 func (g *group) peaks(i int) peaks {
 	var p peaks
-	var largest float64
 	var streams []*results.Row
+	for _, r := range g.bestOn(g.sides[i].card) {
+		if has(r, results.PeakBandwidth) {
+			streams = append(streams, r)
+		}
+		if !has(r, results.PeakArithmetic) {
+			continue
+		}
+		if has(r, results.Float64) {
+			p.double = max(p.double, r.GFLOPPerS.Value)
+		} else {
+			p.float = max(p.float, r.GFLOPPerS.Value)
+		}
+	}
+	p.bandwidth = peakBandwidth(streams)
+	return p
+}
+
+// bestOn returns each line's best rows on one card.
+func (g *group) bestOn(card string) []*results.Row {
+	var rows []*results.Row
 	for _, l := range g.lines {
-		for k, r := range l.best {
-			switch {
-			case r == nil || g.sides[k].card != g.sides[i].card:
-			case r.Workload == "copy" || r.Workload == "triad":
-				streams, largest = append(streams, r), max(largest, bytesOf(r))
-			case r.Workload == "fma" && inDouble(r):
-				p.double = max(p.double, r.GFLOPPerS.Value)
-			case r.Workload == "fma":
-				p.float = max(p.float, r.GFLOPPerS.Value)
+		for i, r := range l.best {
+			if r != nil && g.sides[i].card == card {
+				rows = append(rows, r)
 			}
 		}
 	}
-	for _, r := range streams {
-		if bytesOf(r) > largest/4 {
-			p.bandwidth = max(p.bandwidth, r.GBPerS.Value)
+	return rows
+}
+
+// peakBandwidth returns the best rate of the rows near the largest size, which no cache holds.
+func peakBandwidth(rows []*results.Row) float64 {
+	var mostBytes, peak float64
+	for _, r := range rows {
+		mostBytes = max(mostBytes, bytesOf(r))
+	}
+	for _, r := range rows {
+		if bytesOf(r) > mostBytes/4 {
+			peak = max(peak, r.GBPerS.Value)
 		}
 	}
-	return p
+	return peak
 }
 
 func bytesOf(r *results.Row) float64 { return r.GBPerS.Value * r.MedianUS.Value * 1e3 }
 
-func inDouble(r *results.Row) bool { return strings.Contains(r.Problem, "real=double") }
+// peakWorkloads names the workloads that measured a peak.
+func peakWorkloads(rows []results.Row) []string {
+	var names []string
+	for _, r := range pointers(rows) {
+		measuresPeak := has(r, results.PeakBandwidth) || has(r, results.PeakArithmetic)
+		if measuresPeak && r.Timed() {
+			names = appendNew(names, r.Workload)
+		}
+	}
+	return names
+}
 
 // share returns a row's rate as a share of the peak that it comes closer to, and which that is.
 func (p peaks) share(r *results.Row) (share float64, ofArithmetic bool) {
-	if r.Workload == "transfer" {
-		return 0, false // it crosses the bus, which has no measured peak
+	if has(r, results.CrossesBus) {
+		return 0, false // the bus has no measured peak
 	}
 	if p.bandwidth > 0 {
 		share = r.GBPerS.Value / p.bandwidth
 	}
 	arithmetic := p.float
-	if inDouble(r) {
+	if has(r, results.Float64) {
 		arithmetic = p.double
 	}
 	if arithmetic > 0 && r.GFLOPPerS.Value/arithmetic > share {
@@ -65,13 +101,15 @@ func (p peaks) share(r *results.Row) (share float64, ofArithmetic bool) {
 
 // spell returns the rate that matters more for a row, and its share of the peak.
 func (p peaks) spell(r *results.Row) (rate, share string) {
-	fraction, arithmetic := p.share(r)
+	fraction, ofArithmetic := p.share(r)
 	if fraction > 0 {
 		share = fmt.Sprintf("%.0f%%", 100*fraction)
 	}
-	// Without peaks to go by, most hardware is short of bandwidth below ten operations a byte.
+	if p.float == 0 && r.GFLOPPerS.Value > usualRidge*r.GBPerS.Value {
+		ofArithmetic = true // there is no peak to go by
+	}
 	switch {
-	case r.GFLOPPerS.Valid && (arithmetic || p.float == 0 && r.GFLOPPerS.Value > 10*r.GBPerS.Value):
+	case r.GFLOPPerS.Valid && ofArithmetic:
 		rate = units.Digits(r.GFLOPPerS.Value, 3) + " GFLOP/s"
 	case r.GBPerS.Valid:
 		rate = units.Digits(r.GBPerS.Value, 3) + " GB/s"

@@ -1,4 +1,4 @@
-// Package table lays text out in columns for a terminal.
+// Package table lays text out in columns, for a terminal or as Markdown.
 package table
 
 import (
@@ -31,32 +31,47 @@ func (t Table) Numeric(column int) bool {
 	return votes > 0
 }
 
-// String lays the table out. Each line ends in a newline.
+// String lays the table out for a terminal. Each line ends in a newline.
 func (t Table) String() string {
-	w := pretty.NewWriter()
 	style := pretty.StyleDefault
 	style.Options = pretty.Options{}
-	style.Box.PaddingLeft, style.Box.PaddingRight, style.Format.Header = "", "  ", text.FormatDefault
+	style.Box.PaddingLeft = ""
+	style.Box.PaddingRight = "  "
+	style.Format.Header = text.FormatDefault
+
+	w := t.writer(Plain)
 	w.SetStyle(style)
 	w.SuppressTrailingSpaces()
-	convert := func(cells []string) (row pretty.Row) {
-		for _, cell := range cells {
-			row = append(row, Plain(cell))
+	return w.Render() + "\n"
+}
+
+// writer returns a writer that holds the table's cells, each escaped.
+func (t Table) writer(escape func(string) string) pretty.Writer {
+	convert := func(cells []string) pretty.Row {
+		row := make(pretty.Row, len(cells))
+		for i, cell := range cells {
+			row[i] = escape(cell)
 		}
 		return row
 	}
-	var columns []pretty.ColumnConfig
-	for i := range t.Header {
-		if t.Numeric(i) {
-			columns = append(columns, pretty.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
-		}
-	}
-	w.SetColumnConfigs(columns)
+	w := pretty.NewWriter()
+	w.SetColumnConfigs(t.alignments())
 	w.AppendHeader(convert(t.Header))
 	for _, row := range t.Rows {
 		w.AppendRow(convert(row))
 	}
-	return w.Render() + "\n"
+	return w
+}
+
+func (t Table) alignments() []pretty.ColumnConfig {
+	var columns []pretty.ColumnConfig
+	for i := range t.Header {
+		if t.Numeric(i) {
+			right := pretty.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight}
+			columns = append(columns, right)
+		}
+	}
+	return columns
 }
 
 // Plain replaces the characters with which text could command a terminal or break a line.
