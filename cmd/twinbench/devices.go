@@ -57,7 +57,7 @@ func writeDevicesJSON(w io.Writer, inventory bench.Inventory) error {
 	}
 	var entries []entry
 	for _, d := range inventory.Devices {
-		entries = append(entries, entry{d, twinIDs(inventory, d)})
+		entries = append(entries, entry{Info: d, SameCard: twinIDs(inventory, d)})
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
@@ -65,20 +65,43 @@ func writeDevicesJSON(w io.Writer, inventory bench.Inventory) error {
 }
 
 func writeDevices(w io.Writer, inventory bench.Inventory) error {
-	t := table.Table{Header: []string{"id", "name", "kind", "same card", "units", "memory", "max local", "local memory", "float64", "compiler"}}
-	var notes strings.Builder
+	var out strings.Builder
+	out.WriteString(devicesTable(inventory).String())
 	for _, d := range inventory.Devices {
-		t.Rows = append(t.Rows, []string{d.ID, d.Name, string(d.Kind), strings.Join(twinIDs(inventory, d), " "), fmt.Sprint(d.ComputeUnits),
-			units.Bytes(d.MemoryBytes), fmt.Sprint(d.MaxLocalSize), units.Bytes(d.LocalMemBytes), map[bool]string{true: "yes", false: "no"}[d.Float64], d.Compiler})
 		if d.Problem != "" {
-			fmt.Fprintf(&notes, "%s cannot be used: %s\n", d.ID, d.Problem)
+			fmt.Fprintf(&out, "%s cannot be used: %s\n", d.ID, d.Problem)
 		}
 	}
-	for _, api := range []backend.API{backend.CUDA, backend.OpenCL} {
+	for _, api := range backend.APIs() {
 		if why := inventory.Absent[api]; why != "" {
-			fmt.Fprintf(&notes, "no %s device: %s\n", api, why)
+			fmt.Fprintf(&out, "no %s device: %s\n", api, why)
 		}
 	}
-	_, err := io.WriteString(w, t.String()+notes.String())
+	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func devicesTable(inventory bench.Inventory) table.Table {
+	t := table.Table{Header: []string{
+		"id", "name", "kind", "same card", "units", "memory", "max local", "local memory", "float64", "compiler",
+	}}
+	for _, d := range inventory.Devices {
+		hasFloat64 := "no"
+		if d.Float64 {
+			hasFloat64 = "yes"
+		}
+		t.Rows = append(t.Rows, []string{
+			d.ID,
+			d.Name,
+			string(d.Kind),
+			strings.Join(twinIDs(inventory, d), " "),
+			fmt.Sprint(d.ComputeUnits),
+			units.Bytes(d.MemoryBytes),
+			fmt.Sprint(d.MaxLocalSize),
+			units.Bytes(d.LocalMemBytes),
+			hasFloat64,
+			d.Compiler,
+		})
+	}
+	return t
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,12 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/internal/base/files"
 	"github.com/twinbench/twinbench/internal/format/npy"
 	"github.com/twinbench/twinbench/report"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/builtin"
 )
 
 type showFlags struct {
@@ -40,41 +39,76 @@ func showCommand() *cobra.Command {
 }
 
 func (f *showFlags) run(cmd *cobra.Command, args []string) error {
-	drawing, drawn := report.Drawings()[args[0]]
-	out := cmp.Or(f.out, args[0]+".png")
-	if !drawn {
-		return fmt.Errorf("show draws %s, and not %q; `run --save` writes any workload's buffers", strings.Join(slices.Sorted(maps.Keys(report.Drawings())), ", "), args[0])
-	} else if extension(out) != "png" && extension(out) != "svg" {
-		return fmt.Errorf("--out %s must end in .png or .svg", out)
-	}
 	r, err := f.parse(cmd, args)
-	if err = cmp.Or(err, checkWritable(out, true)); err != nil {
+	if err != nil {
 		return err
 	}
 	sweep := &r.sweeps[0]
-	if sweep.Sizes = append(sweep.Sizes, drawing.Size)[:1]; sweep.Sizes[0].Product() > drawing.Largest {
-		return fmt.Errorf("size %s is too large to draw: its numbers may multiply to %d", sweep.Sizes[0], drawing.Largest)
+	drawing, drawn := report.Drawings()[sweep.Workload.Drawing]
+	if !drawn {
+		return fmt.Errorf("show draws %s, and not %q; `run --save` writes any workload's buffers",
+			strings.Join(drawnWorkloads(), ", "), args[0])
 	}
-	if r.settings.Save, err = os.MkdirTemp("", "twinbench-show"); err != nil {
+	out := cmp.Or(f.out, sweep.Workload.Name+".png")
+	if !isPictureFormat(extension(out)) {
+		return fmt.Errorf("--out %s must end in .png or .svg", out)
+	}
+	if err := checkWritable(out, true); err != nil {
 		return err
 	}
-	defer os.RemoveAll(r.settings.Save)
+	size := drawing.Size
+	if len(sweep.Sizes) > 0 {
+		size = sweep.Sizes[0]
+	}
+	if size.Product() > drawing.Largest {
+		return fmt.Errorf("size %s is too large to draw: its numbers may multiply to %d", size, drawing.Largest)
+	}
+	sweep.Sizes = []backend.Dims{size}
+
+	row, buffers, err := computeBuffers(cmd, r)
+	if err != nil {
+		return err
+	}
+	figure := drawing.Draw(size, func(name string) []byte { return buffers[name] })
+	if err := writeFigure(out, figure); err != nil {
+		return err
+	}
+	outcome := strings.TrimSpace(string(row.Status) + " " + row.Message)
+	fmt.Fprintf(cmd.OutOrStdout(), "%s on %s, %s: %s\n", row.Case(), row.Device, outcome, out)
+	return judge([]results.Row{row})
+}
+
+// drawnWorkloads names the built-in workloads that declare a drawing.
+func drawnWorkloads() []string {
+	var names []string
+	for _, w := range builtin.All() {
+		if w.Drawing != "" {
+			names = append(names, w.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// computeBuffers runs the request's first trial, untimed, and returns its row and its buffers by name.
+func computeBuffers(cmd *cobra.Command, r request) (results.Row, map[string][]byte, error) {
+	folder, err := os.MkdirTemp("", "twinbench-show")
+	if err != nil {
+		return results.Row{}, nil, err
+	}
+	defer os.RemoveAll(folder)
+	r.settings.Save = folder
 	r.settings.Untimed = true
 	trials, outcomes, err := r.measureOne(cmd, true)
 	if err != nil {
-		return err
+		return results.Row{}, nil, err
 	}
 	row := outcomes[0].Row
-	buffers, err := readSaved(r.settings.Save, trials[0], row)
+	buffers, err := readSaved(folder, trials[0], row)
 	if err != nil {
-		return fmt.Errorf("there is nothing to draw, since the case is %s: %s", row.Status, row.Message)
+		return row, nil, fmt.Errorf("there is nothing to draw, since the case is %s: %s", row.Status, row.Message)
 	}
-	figure := drawing.Draw(trials[0].Case.Size, func(name string) []byte { return buffers[name] })
-	if err := files.Replace(out, func(w io.Writer) error { return figure.Write(w, extension(out)) }); err != nil {
-		return err
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s on %s, %s: %s\n", row.Case(), row.Device, strings.TrimSpace(string(row.Status)+" "+row.Message), out)
-	return judge([]results.Row{row})
+	return row, buffers, nil
 }
 
 func readSaved(folder string, t bench.Trial, row results.Row) (map[string][]byte, error) {
@@ -87,10 +121,11 @@ func readSaved(folder string, t bench.Trial, row results.Row) (map[string][]byte
 		if b.Role == workload.Scratch {
 			continue
 		}
-		f, err := npy.Open(filepath.Join(folder, bench.SavedFile(row, b.Name)), b.Type)
-		if err == nil {
-			buffers[b.Name], err = f.Read()
+		file, err := npy.Open(filepath.Join(folder, bench.SavedFile(row, b.Name)), b.Type)
+		if err != nil {
+			return nil, err
 		}
+		buffers[b.Name], err = file.Read()
 		if err != nil {
 			return nil, err
 		}

@@ -15,28 +15,50 @@ func suiteSweeps(sweeps []bench.Sweep, devices []backend.Info) []bench.Sweep {
 	onCPU := slices.ContainsFunc(devices, func(d backend.Info) bool { return d.Kind == backend.CPU })
 	var narrowed []bench.Sweep
 	for _, s := range sweeps {
-		s = atSpeedCase(s, devices)
-		if s.Workload.Name == "fma" && s.Params["real"] == nil {
-			s.Params = maps.Clone(s.Params)
-			s.Params["real"] = []string{"float", "double"}
-		}
-		if !onCPU || len(s.Locals) > 0 {
+		s = withSuiteParams(atSpeedCase(s, devices))
+		if onCPU && len(s.Locals) == 0 {
+			narrowed = append(narrowed, atDefaultLocal(s)...)
+		} else {
 			narrowed = append(narrowed, s)
-			continue
-		}
-		for _, v := range s.SelectedVariants() {
-			one := s
-			one.Variants, one.Locals = []string{v.Name}, v.DefaultLocals()[:1]
-			if sweeps, err := one.Over(s.Workload); err == nil { // else the variant lacks a parameter that was asked for
-				narrowed = append(narrowed, sweeps...)
-			}
 		}
 	}
 	return narrowed
 }
 
+// withSuiteParams gives every value to the parameters that ask for that in the suite, unless the sweep names some.
+func withSuiteParams(s bench.Sweep) bench.Sweep {
+	params := map[string][]string{}
+	maps.Copy(params, s.Params)
+	for _, v := range s.SelectedVariants() {
+		for _, p := range v.Params {
+			if p.SweptInSuite && params[p.Name] == nil {
+				params[p.Name] = p.Values
+			}
+		}
+	}
+	s.Params = params
+	return s
+}
+
+// atDefaultLocal splits a sweep into one for each variant, at that variant's default local size.
+func atDefaultLocal(s bench.Sweep) []bench.Sweep {
+	var all []bench.Sweep
+	for _, v := range s.SelectedVariants() {
+		one := s
+		one.Variants = []string{v.Name}
+		one.Locals = v.DefaultLocals()[:1]
+		sweeps, err := one.Over(s.Workload)
+		if err != nil {
+			continue // the variant lacks a parameter that was asked for
+		}
+		all = append(all, sweeps...)
+	}
+	return all
+}
+
 // suiteBudget shares the suite's time for sampling between its cases.
 func suiteBudget(cases int) time.Duration {
 	const total = 15 * time.Second
-	return min((total/time.Duration(max(cases, 1))).Truncate(time.Millisecond)+time.Millisecond, bench.DefaultBudget)
+	share := total / time.Duration(max(cases, 1))
+	return min(share.Truncate(time.Millisecond)+time.Millisecond, bench.DefaultBudget)
 }
