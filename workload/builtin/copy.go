@@ -7,16 +7,20 @@ import (
 
 func copyWorkload() *workload.Workload {
 	return define(workload.Workload{
-		Name: "copy", Summary: "memory bandwidth: a = b", Axes: []string{"n"}, Sizes: streamSizes,
+		Name:    "copy",
+		Summary: "memory bandwidth: a = b",
+		Axes:    []string{"n"},
+		Sizes:   streamSizes,
 		Variants: []workload.Variant{
-			{Name: naive, Locals: locals(256, 128, 512), Params: []workload.Param{realParam}},
-			{Name: tuned, Locals: locals(1024, 256, 512), Params: []workload.Param{realParam, param("ITEMS", 1, 2, 4, 8)}},
+			{Name: naive, Locals: locals(256, 128, 512), Params: params(realParam)},
+			{Name: tuned, Locals: locals(1024, 256, 512), Params: params(realParam, param("ITEMS", 1, 2, 4, 8))},
 		},
 	}, byReal(copyJob[float32], copyJob[float64]))
 }
 
 func copyJob[T floating](t task) *workload.Job {
-	n, b := t.Size[0], uniform[T](t.random("b"))
+	n := t.Size[0]
+	b := uniform[T](t.random("b"))
 	return &workload.Job{
 		Buffers: []workload.Buffer{workload.Output("a", n, workload.Tolerance{}, b), workload.Input("b", n, b)},
 		Steps:   []workload.Step{t.launch("copy", streamGlobal[T](t), n, "a", "b")},

@@ -3,7 +3,6 @@ package builtin
 import (
 	"math"
 
-	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -11,33 +10,30 @@ const divsqrtSteps = 64
 
 func divsqrt() *workload.Workload {
 	return define(workload.Workload{
-		Name: "divsqrt", Summary: "chained division and square root: what --math changes", Axes: []string{"n"},
+		Name:     "divsqrt",
+		Summary:  "chained division and square root: what --math changes",
+		Axes:     []string{"n"},
 		Sizes:    sizes("2^15", "2^20", "2^22"),
 		Variants: []workload.Variant{{Name: naive, Locals: locals(256, 128, 512)}},
 	}, divsqrtJob)
 }
 
-// divideError returns the most that one division or square root may be off, in roundings. OpenCL allows 3 ULP.
-func (t task) divideError() float64 {
-	if t.Math == backend.Strict && t.device.StrictMath {
-		return 1
-	}
-	return 6
-}
-
 func divsqrtJob(t task) (*workload.Job, error) {
-	n, values := t.Size[0], t.random("in")
+	n := t.Size[0]
+	values := t.random("in")
 	in := func(i int64) float32 { return 1 + values.Float32(i) }
 	t.macro("STEPS", divsqrtSteps)
+	out := func(i int64) float32 { return float32(divsqrtChain(float64(in(i)), divsqrtSteps)) }
 	// Each addition rounds once, and the terms together are off by no more than each is.
 	tolerance := workload.Tolerance{Rel: (divsqrtSteps + 2*t.divideError()) * roundoff[float32]()}
 	return &workload.Job{
 		Buffers: []workload.Buffer{
 			workload.Input("in", n, in),
-			workload.Output("out", n, tolerance, func(i int64) float32 { return float32(divsqrtChain(float64(in(i)), divsqrtSteps)) }),
+			workload.Output("out", n, tolerance, out),
 		},
 		Steps: []workload.Step{t.launch("divsqrt", t.Size, n, "in", "out")},
-		Bytes: 8 * float64(n), Flops: 3 * divsqrtSteps * float64(n),
+		Bytes: 8 * float64(n),
+		Flops: 3 * divsqrtSteps * float64(n),
 	}, nil
 }
 

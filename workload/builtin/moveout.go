@@ -16,18 +16,24 @@ type window struct{ start, count, shift int64 }
 
 func randomWindow(s random.Stream, samples, i int64) window {
 	reach := max(1, samples/10)
-	start, end := s.Below(3*i, reach), samples-s.Below(3*i+1, reach)
-	return window{start, end - start, s.Below(3*i+2, start+samples-end+1) - start}
+	start := s.Below(3*i, reach)
+	end := samples - s.Below(3*i+1, reach)
+	shift := s.Below(3*i+2, start+samples-end+1) - start
+	return window{start: start, count: end - start, shift: shift}
 }
 
 func moveout() *workload.Workload {
+	items := param("ITEMS", 32, 16, 8)
+	stage := param("STAGE", 6, 4, 5, 8)
 	return define(workload.Workload{
-		Name: "moveout", Summary: "seismic moveout and stack", Axes: []string{"samples", "traces_in", "traces_out"},
+		Name:    "moveout",
+		Summary: "seismic moveout and stack",
+		Axes:    []string{"samples", "traces_in", "traces_out"},
 		Sizes:   sizes("100x50x40,1024x256x128", "100x50x40,4096x256x256", "100x50x40,4096x1024x1024"),
 		Drawing: "moveout",
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512)},
-			{Name: tuned, Locals: locals(512, 256), Params: []workload.Param{param("ITEMS", 32, 16, 8), param("STAGE", 6, 4, 5, 8)}},
+			{Name: tuned, Locals: locals(512, 256), Params: params(items, stage)},
 		},
 	}, moveoutJob)
 }
@@ -35,45 +41,65 @@ func moveout() *workload.Workload {
 func moveoutJob(t task) (*workload.Job, error) {
 	samples, in, out := t.Size[0], t.Size[1], t.Size[2]
 	if samples > math.MaxInt32 {
-		return nil, fmt.Errorf("%w: windows are int32, so a trace cannot have %d samples", workload.ErrUnsupported, samples)
+		return nil, fmt.Errorf("%w: windows are int32, so a trace cannot have %d samples",
+			workload.ErrUnsupported, samples)
 	}
-	step := t.launch("moveout", backend.Dims{product(samples, out)}, samples, in, out, "prestack", "start", "count", "shift", "stack", "power")
+	step := t.launch("moveout", backend.Dims{product(samples, out)},
+		samples, in, out, "prestack", "start", "count", "shift", "stack", "power")
 	if t.Variant == tuned {
-		var err error
-		if step.Geometry.Global, err = tileMoveout(t); err != nil {
+		global, err := tileMoveout(t)
+		if err != nil {
 			return nil, err
 		}
+		step.Geometry.Global = global
 		step.Args = step.Args[1:] // the samples are a macro, which makes the stride between traces a constant
 	}
-	values, draws := t.random("prestack"), t.random("windows")
+	// The mean window is shorter than the trace by the mean of two draws.
+	terms := float64(samples-max(1, samples/10)+1) * float64(in) * float64(out)
+	words := float64(in)*float64(samples) + 3*float64(out)*float64(in) + 2*float64(out)*float64(samples)
+	return &workload.Job{
+		Buffers: moveoutBuffers(t),
+		Steps:   []workload.Step{step},
+		Bytes:   4 * words,
+		Flops:   3 * terms,
+	}, nil
+}
+
+func moveoutBuffers(t task) []workload.Buffer {
+	samples, in, out := t.Size[0], t.Size[1], t.Size[2]
+	values := t.random("prestack")
+	draws := t.random("windows")
 	prestack := func(i int64) float32 { return 1000 * values.Float32(i) }
 	at := func(i int64) window { return randomWindow(draws, samples, i) }
 	stacked := sync.OnceValues(func() (stack, power []float32) { return stackTraces(samples, in, out, prestack, at) })
-	// The mean window is shorter than the trace by the mean of two draws.
-	terms := float64(samples-max(1, samples/10)+1) * float64(in) * float64(out)
-	return &workload.Job{
-		Buffers: []workload.Buffer{
-			workload.Input("prestack", product(in, samples), prestack),
-			workload.Input("start", product(out, in), func(i int64) int32 { return int32(at(i).start) }),
-			workload.Input("count", product(out, in), func(i int64) int32 { return int32(at(i).count) }),
-			workload.Input("shift", product(out, in), func(i int64) int32 { return int32(at(i).shift) }),
-			workload.Output("stack", product(out, samples), sumTolerance(in), func(i int64) float32 { stack, _ := stacked(); return stack[i] }),
-			workload.Output("power", product(out, samples), sumTolerance(in), func(i int64) float32 { _, power := stacked(); return power[i] }),
-		},
-		Steps: []workload.Step{step},
-		Bytes: 4 * (float64(in)*float64(samples) + 3*float64(out)*float64(in) + 2*float64(out)*float64(samples)), Flops: 3 * terms,
-	}, nil
+	return []workload.Buffer{
+		workload.Input("prestack", product(in, samples), prestack),
+		workload.Input("start", product(out, in), func(i int64) int32 { return int32(at(i).start) }),
+		workload.Input("count", product(out, in), func(i int64) int32 { return int32(at(i).count) }),
+		workload.Input("shift", product(out, in), func(i int64) int32 { return int32(at(i).shift) }),
+		workload.Output("stack", product(out, samples), sumTolerance(in), func(i int64) float32 {
+			stack, _ := stacked()
+			return stack[i]
+		}),
+		workload.Output("power", product(out, samples), sumTolerance(in), func(i int64) float32 {
+			_, power := stacked()
+			return power[i]
+		}),
+	}
 }
 
 // tileMoveout sizes the tuned kernel's local memory, and returns its global size.
 func tileMoveout(t task) (backend.Dims, error) {
-	samples, local, items := t.Size[0], t.Local.At(0), t.Params.Int("ITEMS")
+	samples, in, out := t.Size[0], t.Size[1], t.Size[2]
+	local := t.Local.At(0)
+	items := t.Params.Int("ITEMS")
 	if local%32 != 0 {
 		return nil, t.refuseLocal("a local size that is a multiple of 32")
 	}
 	// Both APIs get the 48 KiB that OpenCL has on NVIDIA's cards. The halo holds
 	// the usual shifts if that fits, and otherwise is as wide as fits.
-	tile, stage := 32*items, min(t.Params.Int("STAGE"), t.Size[1])
+	tile := 32 * items
+	stage := min(t.Params.Int("STAGE"), in)
 	t.macro("SAMPLES", samples)
 	t.macro("STAGED", stage)
 	room := (min(t.device.LocalMemBytes, 48<<10)-64)/4/stage - local/32
@@ -84,14 +110,17 @@ func tileMoveout(t task) (backend.Dims, error) {
 	} else {
 		t.macro("VECTOR", "float")
 	}
-	return t.groups(product(backend.CeilDiv(samples, tile), backend.CeilDiv(t.Size[2], local/32))), nil
+	return t.groups(product(backend.CeilDiv(samples, tile), backend.CeilDiv(out, local/32))), nil
 }
 
 // stackTraces is the reference, summed in float64.
-func stackTraces(samples, in, out int64, prestack func(int64) float32, at func(int64) window) (stack, power []float32) {
+func stackTraces(
+	samples, in, out int64, prestack func(int64) float32, at func(int64) window,
+) (stack, power []float32) {
 	traces := make([]float32, in*samples)
 	parallel.Each(in*samples, 1<<16, func(i int64) { traces[i] = prestack(i) })
-	stack, power = make([]float32, out*samples), make([]float32, out*samples)
+	stack = make([]float32, out*samples)
+	power = make([]float32, out*samples)
 	parallel.Each(out, 1, func(j int64) {
 		sums := make([]struct{ values, squares float64 }, samples)
 		for x := range in {
@@ -104,7 +133,8 @@ func stackTraces(samples, in, out int64, prestack func(int64) float32, at func(i
 			}
 		}
 		for r, sum := range sums {
-			stack[j*samples+int64(r)], power[j*samples+int64(r)] = float32(sum.values), float32(sum.squares)
+			stack[j*samples+int64(r)] = float32(sum.values)
+			power[j*samples+int64(r)] = float32(sum.squares)
 		}
 	})
 	return stack, power

@@ -7,34 +7,43 @@ import (
 
 func permute() *workload.Workload {
 	return define(workload.Workload{
-		Name: "permute", Summary: "repeat a matrix along a third axis, and swap the outer axes", Axes: []string{"rows", "cols"},
-		Sizes: sizes("4x3,800x3", "4x3,2000x3", "4x3,6000x3"),
+		Name:    "permute",
+		Summary: "repeat a matrix along a third axis, and swap the outer axes",
+		Axes:    []string{"rows", "cols"},
+		Sizes:   sizes("4x3,800x3", "4x3,2000x3", "4x3,6000x3"),
 		Variants: []workload.Variant{
 			{Name: naive, Dims: 3, Locals: []backend.Dims{{256, 1, 1}, {16, 4, 16}, {64, 1, 4}}},
-			{Name: tuned, Locals: locals(512, 256, 128), Params: []workload.Param{param("ITEMS", 1, 2, 4, 8)}},
+			{Name: tuned, Locals: locals(512, 256, 128), Params: params(param("ITEMS", 1, 2, 4, 8))},
 		},
 	}, permuteJob)
 }
 
 func permuteJob(t task) (*workload.Job, error) {
 	rows, cols := t.Size[0], t.Size[1]
-	x, n := t.random("x").Float64, product(rows, cols, rows)
+	n := product(rows, cols, rows)
+	x := t.random("x").Float64
 	global := backend.Dims{rows, cols, rows}
 	if t.Variant == tuned {
 		global = t.share(backend.CeilDiv(n, 2))
 	}
 	output := func(name string, from func(i, j, k int64) int64) workload.Buffer {
-		return workload.Buffer{Name: name, Type: workload.TypeOf[float64](), Count: n, Role: workload.Out, Expect: func(c *workload.Chunk) error {
+		expect := func(c *workload.Chunk) error {
 			out := backend.Values[float64](c.Data)
 			i, j, k := c.First%rows, c.First/rows%cols, c.First/rows/cols
 			for e := range out {
 				out[e] = x(from(i, j, k))
-				if i++; i == rows {
-					i, j, k = 0, (j+1)%cols, k+(j+1)/cols
+				i++
+				if i == rows {
+					i, j = 0, j+1
+				}
+				if j == cols {
+					j, k = 0, k+1
 				}
 			}
 			return nil
-		}}
+		}
+		double := workload.TypeOf[float64]()
+		return workload.Buffer{Name: name, Type: double, Count: n, Role: workload.Out, Expect: expect}
 	}
 	return &workload.Job{
 		Buffers: []workload.Buffer{

@@ -28,11 +28,15 @@ func describe(t *testing.T, name string, size ...int64) *workload.Job {
 // values returns a buffer's input or right answer, made in two chunks.
 func values[T backend.Number](t *testing.T, job *workload.Job, name string) []T {
 	b := job.Buffers[slices.IndexFunc(job.Buffers, func(b workload.Buffer) bool { return b.Name == name })]
-	generate, data, half := b.Expect, make([]byte, b.Bytes()), b.Count/2
+	generate := b.Expect
 	if generate == nil {
 		generate = b.Fill
 	}
-	if err := cmp.Or(generate(&workload.Chunk{Data: data[:half*b.Type.Stride]}), generate(&workload.Chunk{First: half, Data: data[half*b.Type.Stride:]})); err != nil {
+	data := make([]byte, b.Bytes())
+	half := b.Count / 2
+	first := &workload.Chunk{Data: data[:half*b.Type.Stride]}
+	second := &workload.Chunk{First: half, Data: data[half*b.Type.Stride:]}
+	if err := cmp.Or(generate(first), generate(second)); err != nil {
 		t.Fatal(err)
 	}
 	return backend.Values[T](data)
@@ -107,7 +111,8 @@ func TestProductByHand(t *testing.T) {
 
 func TestStreamsAndSum(t *testing.T) {
 	job := describe(t, "triad", 3)
-	near(t, float64(values[float32](t, job, "a")[2]), float64(values[float32](t, job, "b")[2]+0.4*values[float32](t, job, "c")[2]), 2e-7)
+	a, b, c := values[float32](t, job, "a"), values[float32](t, job, "b"), values[float32](t, job, "c")
+	near(t, float64(a[2]), float64(b[2]+0.4*c[2]), 2e-7)
 	job = describe(t, "reduce", 70001)
 	var sum float32
 	for _, term := range values[float32](t, job, "in") {
@@ -162,7 +167,8 @@ func TestVoronoiMatchesClippingByEveryPoint(t *testing.T) {
 				}
 			}
 			near(t, c.area, shape.measure().area, 1e-15)
-			if total += c.area; l.name == "lattice" {
+			total += c.area
+			if l.name == "lattice" {
 				near(t, c.area, 1.0/n, 1e-15)
 			}
 		}
@@ -181,8 +187,13 @@ func TestCheckCellsCanFail(t *testing.T) {
 	if err := check(4, 1, 1); err != nil {
 		t.Errorf("the unit square failed: %v", err)
 	}
-	for want, err := range map[string]error{"enclose 0.9": check(4, 0.9, 1), "enclose NaN": check(4, math.NaN(), 1),
-		"outgrew": check(-1, 1, 0), "a count of 129": check(129, 1, 1), "sum to 0": check(0, 1, 0)} {
+	for want, err := range map[string]error{
+		"enclose 0.9":    check(4, 0.9, 1),
+		"enclose NaN":    check(4, math.NaN(), 1),
+		"outgrew":        check(-1, 1, 0),
+		"a count of 129": check(129, 1, 1),
+		"sum to 0":       check(0, 1, 0),
+	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -13,11 +13,13 @@ import (
 
 func sgemm() *workload.Workload {
 	return define(workload.Workload{
-		Name: "sgemm", Summary: "float32 matrix product without tensor cores", Axes: []string{"m", "n", "k"},
-		Sizes: sizes("256x256x256", "1024x1024x1024", "100x99x98,2048x2048x2048"),
+		Name:    "sgemm",
+		Summary: "float32 matrix product without tensor cores",
+		Axes:    []string{"m", "n", "k"},
+		Sizes:   sizes("256x256x256", "1024x1024x1024", "100x99x98,2048x2048x2048"),
 		Variants: []workload.Variant{
 			{Name: naive, Dims: 2, Locals: []backend.Dims{{32, 8}, {16, 16}, {32, 32}}},
-			{Name: tuned, Locals: locals(256, 128), Params: []workload.Param{param("DEPTH", 16, 8)}},
+			{Name: tuned, Locals: locals(256, 128), Params: params(param("DEPTH", 16, 8))},
 		},
 	}, sgemmJob)
 }
@@ -25,12 +27,16 @@ func sgemm() *workload.Workload {
 func sgemmJob(t task) (*workload.Job, error) {
 	m, n, k := t.Size[0], t.Size[1], t.Size[2]
 	global := backend.Dims{n, m}
-	if local := t.Local.At(0); t.Variant == tuned {
-		if local != 128 && local != 256 {
+	if t.Variant == tuned {
+		if local := t.Local.At(0); local != 128 && local != 256 {
 			return nil, t.refuseLocal("local size 128 or 256")
 		}
 		const tile = 128
-		t.macro("WHOLE", 1-min(1, m%tile+n%tile+k%t.Params.Int("DEPTH")))
+		whole := 0 // 1 if no tile hangs over an edge
+		if m%tile == 0 && n%tile == 0 && k%t.Params.Int("DEPTH") == 0 {
+			whole = 1
+		}
+		t.macro("WHOLE", whole)
 		global = t.groups(product(backend.CeilDiv(m, tile), backend.CeilDiv(n, tile)))
 	}
 	a, b := t.random("a").Float32, t.random("b").Float32
@@ -42,7 +48,8 @@ func sgemmJob(t task) (*workload.Job, error) {
 			workload.Output("c", product(m, n), sumTolerance(k), func(i int64) float32 { return float32(c()[i]) }),
 		},
 		Steps: []workload.Step{t.launch("sgemm", global, m, n, k, "a", "b", "c")},
-		Bytes: 4 * (float64(m)*float64(k) + float64(k)*float64(n) + float64(m)*float64(n)), Flops: 2 * float64(m) * float64(n) * float64(k),
+		Bytes: 4 * (float64(m)*float64(k) + float64(k)*float64(n) + float64(m)*float64(n)),
+		Flops: 2 * float64(m) * float64(n) * float64(k),
 	}, nil
 }
 

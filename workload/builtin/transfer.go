@@ -13,7 +13,7 @@ const (
 )
 
 func transfer() *workload.Workload {
-	params := []workload.Param{
+	trips := []workload.Param{
 		{Name: "direction", Values: []string{"up", "down"}, Swept: true, Problem: true},
 		{Name: "memory", Values: []string{"pageable", "pinned"}, Swept: true, Problem: true},
 	}
@@ -22,7 +22,7 @@ func transfer() *workload.Workload {
 		Summary:  "copies between the host and the device",
 		Axes:     []string{"bytes"},
 		Sizes:    sizes("4K,16M", "4K,64M", "4K,64M"),
-		Variants: []workload.Variant{{Name: naive, Locals: []backend.Dims{nil}, Params: params}},
+		Variants: []workload.Variant{{Name: naive, Locals: []backend.Dims{nil}, Params: trips}},
 	}, transferJob)
 }
 

@@ -9,19 +9,25 @@ import (
 
 func transpose() *workload.Workload {
 	return define(workload.Workload{
-		Name: "transpose", Summary: "tiling and bank conflicts", Axes: []string{"rows", "cols"},
-		Sizes: sizes("2048x2048", "4096x4096", "1000x999,8192x8192"),
+		Name:    "transpose",
+		Summary: "tiling and bank conflicts",
+		Axes:    []string{"rows", "cols"},
+		Sizes:   sizes("2048x2048", "4096x4096", "1000x999,8192x8192"),
 		Variants: []workload.Variant{
 			{Name: naive, Dims: 2, Locals: []backend.Dims{{8, 32}, {16, 16}, {32, 8}}},
-			{Name: tuned, Locals: locals(512, 256, 128), Params: []workload.Param{param("TILE", 64, 32)}},
+			{Name: tuned, Locals: locals(512, 256, 128), Params: params(param("TILE", 64, 32))},
 		},
 	}, transposeJob)
 }
 
 func transposeJob(t task) (*workload.Job, error) {
-	rows, cols, n := t.Size[0], t.Size[1], t.Size.Product()
-	in, global := t.random("in").Float32, backend.Dims{cols, rows}
-	if tile, local := t.Params.Int("TILE"), t.Local.At(0); t.Variant == tuned {
+	rows, cols := t.Size[0], t.Size[1]
+	n := t.Size.Product()
+	in := t.random("in").Float32
+	global := backend.Dims{cols, rows}
+	if t.Variant == tuned {
+		tile := t.Params.Int("TILE")
+		local := t.Local.At(0)
 		if local%tile != 0 || tile*tile%local != 0 {
 			return nil, t.refuseLocal(fmt.Sprintf("a power of two from %d to %d as its local size", tile, tile*tile))
 		}

@@ -11,17 +11,22 @@ var streamSizes = sizes("2^22", "2^24", "2^20,2^27")
 
 func triad() *workload.Workload {
 	return define(workload.Workload{
-		Name: "triad", Summary: "memory bandwidth: a = b + 0.4*c", Axes: []string{"n"}, Sizes: streamSizes,
+		Name:    "triad",
+		Summary: "memory bandwidth: a = b + 0.4*c",
+		Axes:    []string{"n"},
+		Sizes:   streamSizes,
 		Variants: []workload.Variant{
-			{Name: naive, Locals: locals(256, 128, 512), Params: []workload.Param{realParam}},
-			{Name: tuned, Locals: locals(1024, 256, 512), Params: []workload.Param{realParam, param("ITEMS", 1, 2, 4, 8)}},
+			{Name: naive, Locals: locals(256, 128, 512), Params: params(realParam)},
+			{Name: tuned, Locals: locals(1024, 256, 512), Params: params(realParam, param("ITEMS", 1, 2, 4, 8))},
 		},
 	}, byReal(triadJob[float32], triadJob[float64]))
 }
 
 func triadJob[T floating](t task) *workload.Job {
-	n, scale := t.Size[0], T(0.4)
-	b, c := uniform[T](t.random("b")), uniform[T](t.random("c"))
+	n := t.Size[0]
+	scale := T(0.4)
+	b := uniform[T](t.random("b"))
+	c := uniform[T](t.random("c"))
 	return &workload.Job{
 		Buffers: []workload.Buffer{
 			// The product and the sum round once each, and so may the reference's.

@@ -54,45 +54,71 @@ func (shape polygon) measure() (c cell) {
 	if c.area <= 0 {
 		return cell{}
 	}
-	return cell{c.area, point{c.centroid[0] / c.area, c.centroid[1] / c.area}}
+	return cell{area: c.area, centroid: point{c.centroid[0] / c.area, c.centroid[1] / c.area}}
 }
 
-// voronoiCells is the reference. It clips by the points in a box around each
-// cell, and doubles the box until it holds all that are near enough to matter.
+// voronoiCells is the reference.
 func voronoiCells(n int64, place func(int64) point) []cell {
-	side := int(math.Sqrt(float64(n)/2)) + 1
-	bin := func(coordinate float64) int { return max(0, min(int(coordinate*float64(side)), side-1)) }
-	points, bins := make([]point, n), make([][]int64, side*side)
-	for i := range n {
-		points[i] = place(i)
-		at := bin(points[i][1])*side + bin(points[i][0])
-		bins[at] = append(bins[at], i)
-	}
-	within := func(i int64, radius float64) polygon {
-		p := points[i]
-		shape := unitSquare(p)
-		for y := bin(p[1] - radius); y <= bin(p[1]+radius); y++ {
-			for _, members := range bins[y*side+bin(p[0]-radius) : y*side+bin(p[0]+radius)+1] {
-				for _, j := range members {
-					if points[j] == p && j < i {
-						return nil
-					}
-					shape = shape.clip(point{points[j][0] - p[0], points[j][1] - p[1]})
-				}
-			}
-		}
-		return shape
-	}
+	g := newPointGrid(n, place)
 	cells := make([]cell, n)
-	parallel.Each(n, 256, func(i int64) {
-		for radius := 1.5 / float64(side); ; radius *= 2 {
-			shape := within(i, radius)
-			if !slices.ContainsFunc(shape, func(v point) bool { return 4*v.dot(v) > radius*radius }) {
-				c := shape.measure()
-				cells[i] = cell{c.area, point{c.centroid[0] + points[i][0], c.centroid[1] + points[i][1]}}
-				return
+	parallel.Each(n, 256, func(i int64) { cells[i] = g.cell(i) })
+	return cells
+}
+
+// pointGrid sorts points into square bins.
+type pointGrid struct {
+	points []point
+	side   int
+	bins   [][]int64 // the points' indices, row by row
+}
+
+func newPointGrid(n int64, place func(int64) point) *pointGrid {
+	side := int(math.Sqrt(float64(n)/2)) + 1
+	g := &pointGrid{points: make([]point, n), side: side, bins: make([][]int64, side*side)}
+	for i := range n {
+		p := place(i)
+		at := g.bin(p[1])*side + g.bin(p[0])
+		g.points[i] = p
+		g.bins[at] = append(g.bins[at], i)
+	}
+	return g
+}
+
+func (g *pointGrid) bin(coordinate float64) int {
+	return max(0, min(int(coordinate*float64(g.side)), g.side-1))
+}
+
+// cell clips by the points in a box around the i-th, and doubles
+// the box until it holds all that are near enough to matter.
+func (g *pointGrid) cell(i int64) cell {
+	p := g.points[i]
+	for radius := 1.5 / float64(g.side); ; radius *= 2 {
+		shape := g.clipWithin(i, radius)
+		mayBeCut := func(v point) bool { return 4*v.dot(v) > radius*radius }
+		if !slices.ContainsFunc(shape, mayBeCut) {
+			c := shape.measure()
+			c.centroid = point{c.centroid[0] + p[0], c.centroid[1] + p[1]}
+			return c
+		}
+	}
+}
+
+// clipWithin returns what the points in a box leave of the i-th's cell: nothing if an earlier one coincides with it.
+func (g *pointGrid) clipWithin(i int64, radius float64) polygon {
+	p := g.points[i]
+	shape := unitSquare(p)
+	left, right := g.bin(p[0]-radius), g.bin(p[0]+radius)
+	for y := g.bin(p[1] - radius); y <= g.bin(p[1]+radius); y++ {
+		row := g.bins[y*g.side:]
+		for _, members := range row[left : right+1] {
+			for _, j := range members {
+				q := g.points[j]
+				if q == p && j < i {
+					return nil
+				}
+				shape = shape.clip(point{q[0] - p[0], q[1] - p[1]})
 			}
 		}
-	})
-	return cells
+	}
+	return shape
 }

@@ -10,12 +10,14 @@ import (
 
 func zdt() *workload.Workload {
 	return define(workload.Workload{
-		Name: "zdt", Summary: "random sampling of a two-objective test function", Axes: []string{"points"},
+		Name:    "zdt",
+		Summary: "random sampling of a two-objective test function",
+		Axes:    []string{"points"},
 		Sizes:   sizes("100,2^20", "100,2^24", "100,2^26"),
 		Drawing: "zdt",
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512)},
-			{Name: tuned, Locals: locals(128, 256, 512), Params: []workload.Param{param("ITEMS", 16, 2, 4, 8)}},
+			{Name: tuned, Locals: locals(128, 256, 512), Params: params(param("ITEMS", 16, 2, 4, 8))},
 		},
 	}, zdtJob)
 }
@@ -24,18 +26,25 @@ func zdtJob(t task) (*workload.Job, error) {
 	n := t.Size[0]
 	// f2 is g times a difference of numbers up to 1, so its error is a few roundings of g, which is at most 3.25.
 	tolerance := workload.Tolerance{Abs: 3.25 * (6 + 2*t.divideError()) * roundoff[float32]()}
+	points := workload.Buffer{
+		Name:      "f",
+		Type:      workload.Vector(workload.Float, 2),
+		Count:     n,
+		Role:      workload.Out,
+		Tolerance: tolerance,
+		Expect: func(c *workload.Chunk) error {
+			out := backend.Values[float32](c.Data)
+			for i := range len(out) / 2 {
+				f1, f2 := objectives(uint64(c.First)+uint64(i), t.Seed)
+				out[2*i], out[2*i+1] = float32(f1), float32(f2)
+			}
+			return nil
+		},
+	}
 	return &workload.Job{
-		Buffers: []workload.Buffer{{Name: "f", Type: workload.Vector(workload.Float, 2), Count: n, Role: workload.Out, Tolerance: tolerance,
-			Expect: func(c *workload.Chunk) error {
-				out := backend.Values[float32](c.Data)
-				for i := range len(out) / 2 {
-					f1, f2 := objectives(uint64(c.First)+uint64(i), t.Seed)
-					out[2*i], out[2*i+1] = float32(f1), float32(f2)
-				}
-				return nil
-			}}},
-		Steps: []workload.Step{t.launch("zdt", t.share(n), n, workload.ScalarArg(t.Seed), "f")},
-		Bytes: 8 * float64(n),
+		Buffers: []workload.Buffer{points},
+		Steps:   []workload.Step{t.launch("zdt", t.share(n), n, workload.ScalarArg(t.Seed), "f")},
+		Bytes:   8 * float64(n),
 	}, nil
 }
 
