@@ -19,16 +19,43 @@ import (
 	"github.com/twinbench/twinbench/results"
 )
 
-func TestPagesInABrowser(t *testing.T) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium", "chromium-browser", "google-chrome")),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(2*time.Minute))
+// view is what a browser makes of a page.
+type view struct {
+	Text     string  `json:"text"`
+	Overflow int     `json:"overflow"` // pixels past the window's edge
+	Foreign  int     `json:"foreign"`  // scripts, and whatever is loaded from elsewhere
+	Plots    int     `json:"plots"`
+	Smallest float64 `json:"smallest"` // the size of the smallest text in a plot
+}
+
+const viewScript = `({
+	text: document.body.innerText,
+	overflow: document.documentElement.scrollWidth - innerWidth,
+	plots: document.querySelectorAll("svg").length,
+	foreign: document.querySelectorAll("script, img, link").length +
+		performance.getEntriesByType("resource").filter(r => !r.name.endsWith(".ico")).length,
+	smallest: Math.min(...[...document.querySelectorAll("svg text")]
+		.map(t => t.getBoundingClientRect()).map(b => Math.max(b.height, b.width)).filter(h => h))
+})`
+
+func startBrowser(t *testing.T) context.Context {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testenv.Program(t, "chromium", "chromium-browser", "google-chrome")),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true),
+		chromedp.WSURLReadTimeout(2*time.Minute))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
-	defer release()
+	t.Cleanup(release)
 	browser, cancel := chromedp.NewContext(allocator)
-	defer cancel()
+	t.Cleanup(cancel)
+	return browser
+}
+
+func TestPagesInABrowser(t *testing.T) {
+	browser := startBrowser(t)
 	otherCard := example(t)
 	for i := range otherCard {
 		otherCard[i].DeviceUUID, otherCard[i].DeviceName = "b", "another card"
@@ -37,28 +64,23 @@ func TestPagesInABrowser(t *testing.T) {
 		rows []results.Row
 		want string
 	}{
-		"two cards": {append(example(t), otherCard...), "Cards side by side"},
-		"one row":   {example(t)[:1], "Only CUDA ran here"},
-		"hostile":   {hostileRows(t), hostile[:60]},
+		"two cards": {rows: append(example(t), otherCard...), want: "Cards side by side"},
+		"one row":   {rows: example(t)[:1], want: "Only CUDA ran here"},
+		"hostile":   {rows: hostileRows(t), want: hostile[:60]},
 	} {
 		page := written(t, NewPage(c.rows).WriteHTML)
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) }))
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, page)
+		}))
 		for _, width := range []int64{360, 1400} {
-			type facts struct {
-				Text     string  `json:"text"`
-				Overflow int     `json:"overflow"`
-				Foreign  int     `json:"foreign"`
-				Plots    int     `json:"plots"`
-				Smallest float64 `json:"smallest"`
-			}
-			if err := chromedp.Do(browser, chromedp.EmulateViewport(width, 800), chromedp.Navigate(server.URL)); err != nil {
+			err := chromedp.Do(browser, chromedp.EmulateViewport(width, 800), chromedp.Navigate(server.URL))
+			if err != nil {
 				t.Fatal(err)
 			}
-			seen, err := chromedp.Run(browser, chromedp.Evaluate[facts](`({
-				text: document.body.innerText, overflow: document.documentElement.scrollWidth - innerWidth, plots: document.querySelectorAll("svg").length,
-				foreign: document.querySelectorAll("script, img, link").length + performance.getEntriesByType("resource").filter(r => !r.name.endsWith(".ico")).length,
-				smallest: Math.min(...[...document.querySelectorAll("svg text")].map(t => t.getBoundingClientRect()).map(b => Math.max(b.height, b.width)).filter(h => h))})`))
-			if err != nil || !strings.Contains(seen.Text, c.want) || seen.Overflow > 0 || seen.Foreign > 0 || seen.Plots == 0 || seen.Smallest < 8 {
+			seen, err := chromedp.Run(browser, chromedp.Evaluate[view](viewScript))
+			whole := strings.Contains(seen.Text, c.want) && seen.Plots > 0
+			legible := seen.Overflow <= 0 && seen.Smallest >= 8
+			if err != nil || !whole || !legible || seen.Foreign > 0 {
 				t.Errorf("%s at %d pixels: %v %+v", name, width, err, seen)
 			}
 		}

@@ -44,63 +44,115 @@ func hostileRows(t *testing.T) []results.Row {
 
 // twin returns a case's two rows, with the given times.
 func twin(workload, local string, cuda, opencl float64) []results.Row {
-	rows := []results.Row{{Backend: "cuda", Device: "cuda:0"}, {Backend: "opencl", Device: "opencl:1", Baseline: "cuda:0", Parity: results.Exact}}
-	for i, us := range []float64{cuda, opencl} {
-		r := &rows[i]
-		r.Workload, r.Variant, r.Size, r.Local, r.DeviceUUID, r.Status = workload, "v", "100", local, "a", results.OK
-		r.MedianUS, r.CILowUS, r.CIHighUS = results.Of(us), results.Of(us), results.Of(us)
+	return compared(timed(workload, local, "cuda:0", cuda), timed(workload, local, "opencl:1", opencl))
+}
+
+// timed returns a row of the card "a".
+func timed(workload, local, device string, us float64) results.Row {
+	api, _, _ := strings.Cut(device, ":")
+	return results.Row{
+		Workload: workload, Variant: "v", Size: "100", Local: local,
+		Backend: api, Device: device, DeviceName: "card", DeviceUUID: "a",
+		Status: results.OK, MedianUS: results.Of(us), CILowUS: results.Of(us), CIHighUS: results.Of(us),
 	}
-	rows[1].SetRatio(results.Estimate{Value: opencl / cuda, Low: opencl / cuda, High: opencl / cuda, Bounded: true})
+}
+
+// compared returns rows as if they had been measured together.
+func compared(baseline results.Row, others ...results.Row) []results.Row {
+	rows := []results.Row{baseline}
+	for _, r := range others {
+		ratio := r.MedianUS.Value / baseline.MedianUS.Value
+		r.Baseline = baseline.Device
+		r.Parity = results.Exact
+		r.SetRatio(results.Estimate{Value: ratio, Low: ratio, High: ratio, Bounded: true})
+		rows = append(rows, r)
+	}
 	return rows
 }
 
-func TestEachAPIIsShownAtItsBestVerifiedLocalSize(t *testing.T) {
-	rows := slices.Concat(twin("a", "64", 10, 90), twin("a", "128", 30, 40), twin("a", "256", 1, 1), twin("b", "64", 20, 5))
-	rows[4].Status, rows[5].Status = results.Wrong, results.Wrong
-	text := strings.Join(strings.Fields(written(t, func(w io.Writer) error { return WriteSuite(w, rows) })), " ")
-	page := written(t, NewPage(rows).WriteHTML)
-	for _, want := range []string{"a v 100 10.00 µs 64 40.00 µs 128 4.000 ±0.000 slower exact", "2 ratios, OpenCL over CUDA: 1.000", "8 rows: 6 ok, 2 wrong",
-		"CUDA is faster at a v 100 (4.00×)", "OpenCL is faster at b v 100 (4.00×)", "Of 8 rows, 2 failed"} {
-		if !strings.Contains(text+page, want) {
-			t.Errorf("%q is missing from %s", want, text)
+func reported(t testing.TB, write func(io.Writer, []results.Row) error, rows []results.Row) string {
+	return written(t, func(w io.Writer) error { return write(w, rows) })
+}
+
+func markdownOf(t testing.TB, rows []results.Row) string {
+	link := func(name string) string { return name }
+	return written(t, func(w io.Writer) error { return NewPage(rows).WriteMarkdown(w, link) })
+}
+
+// contains checks that a text has each of some phrases, however it is spaced.
+func contains(t *testing.T, text string, wants ...string) {
+	t.Helper()
+	words := strings.Join(strings.Fields(text), " ")
+	for _, want := range wants {
+		if !strings.Contains(words, want) {
+			t.Errorf("%q is missing from\n%s", want, text)
 		}
 	}
+}
+
+func TestEachAPIIsShownAtItsBestVerifiedLocalSize(t *testing.T) {
+	rows := slices.Concat(
+		twin("a", "64", 10, 90), twin("a", "128", 30, 40), twin("a", "256", 1, 1), twin("b", "64", 20, 5))
+	rows[4].Status, rows[5].Status = results.Wrong, results.Wrong
+	contains(t, reported(t, WriteSuite, rows),
+		"a v 100 10.00 µs 64 40.00 µs 128 4.000 ±0.000 slower exact",
+		"2 ratios, OpenCL over CUDA: 1.000",
+		"8 rows: 6 ok, 2 wrong")
+	contains(t, written(t, NewPage(rows).WriteHTML),
+		"CUDA is faster at a v 100 (4.00×)", "OpenCL is faster at b v 100 (4.00×)", "Of 8 rows, 2 failed")
 }
 
 func TestNamesStayText(t *testing.T) {
 	rows := hostileRows(t)
 	page := NewPage(rows)
-	markdown := written(t, func(w io.Writer) error { return page.WriteMarkdown(w, func(name string) string { return name }) })
-	all := markdown + written(t, page.WriteHTML) + written(t, func(w io.Writer) error { return WriteSummary(w, rows) })
-	if strings.Contains(all, "\x1b") || strings.Contains(markdown, "<") || !strings.Contains(markdown, `\|\[a\](b) \*c\* &amp;amp;`) {
+	markdown := markdownOf(t, rows)
+	if all := markdown + written(t, page.WriteHTML) + reported(t, WriteSummary, rows); strings.Contains(all, "\x1b") {
+		t.Error("a name can command a terminal")
+	}
+	if strings.Contains(markdown, "<") || !strings.Contains(markdown, `\|\[a\](b) \*c\* &amp;amp;`) {
 		t.Errorf("in Markdown:\n%s", markdown)
 	}
-	if wide := written(t, func(w io.Writer) error { return WriteWide(w, rows) }); strings.Count(wide, "\n\"'=<script>") != 6 {
+	if wide := reported(t, WriteWide, rows); strings.Count(wide, "\n\"'=<script>") != 6 {
 		t.Errorf("in the wide CSV:\n%s", wide)
 	}
 	for _, f := range page.Figures() {
-		decoder := xml.NewDecoder(strings.NewReader(written(t, func(w io.Writer) error { return f.Write(w, "svg") })))
-		for token, err := decoder.Token(); !errors.Is(err, io.EOF); token, err = decoder.Token() {
-			if start, ok := token.(xml.StartElement); err != nil || ok && start.Name.Local == "script" {
-				t.Fatalf("%s: %v %v", f.Name, token, err)
-			}
+		checkSVG(t, f)
+	}
+}
+
+// checkSVG checks that a figure is well-formed and has no script.
+func checkSVG(t *testing.T, f Figure) {
+	svg := written(t, func(w io.Writer) error { return f.Write(w, "svg") })
+	decoder := xml.NewDecoder(strings.NewReader(svg))
+	for {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		if start, _ := token.(xml.StartElement); err != nil || start.Name.Local == "script" {
+			t.Fatalf("%s: %v %v", f.Name, token, err)
 		}
 	}
 }
 
 func TestBenchstatsReaderTakesEveryRound(t *testing.T) {
-	rows, want, got := append(example(t), hostileRows(t)[1]), 0, 0
+	rows := append(example(t), hostileRows(t)[1])
+	var want, got []string
 	for _, r := range rows {
-		want += len(r.RoundMediansUS)
-	}
-	for reader := benchfmt.NewReader(strings.NewReader(written(t, func(w io.Writer) error { return WriteBenchmarks(w, rows) })), "rows"); reader.Scan(); got++ {
-		result, ok := reader.Result().(*benchfmt.Result)
-		if !ok || got == 0 && fmt.Sprintf("%.4g", result.Values[0].Value*1e6) != fmt.Sprintf("%.4g", rows[0].RoundMediansUS[0]) {
-			t.Fatal(reader.Result())
+		for _, us := range r.RoundMediansUS {
+			want = append(want, spellNumber(us))
 		}
 	}
-	if got != want {
-		t.Errorf("it read %d rounds of %d", got, want)
+	reader := benchfmt.NewReader(strings.NewReader(reported(t, WriteBenchmarks, rows)), "rows")
+	for reader.Scan() {
+		result, ok := reader.Result().(*benchfmt.Result)
+		if !ok {
+			t.Fatal(reader.Result())
+		}
+		got = append(got, spellNumber(result.Values[0].Value*1e6))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("it read the rounds %v, want %v", got, want)
 	}
 }
 
@@ -113,7 +165,7 @@ func BenchmarkLargeReport(b *testing.B) {
 			rows = append(rows, r)
 		}
 	}
-	data := []byte(written(b, func(w io.Writer) error { return results.WriteCSV(w, rows) }))
+	data := []byte(reported(b, results.WriteCSV, rows))
 	for b.Loop() {
 		read, err := results.Read(bytes.NewReader(data))
 		if err != nil {

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/twinbench/twinbench/backend"
@@ -14,15 +15,55 @@ import (
 
 // computing returns a side with the real PTX of a kernel that stores an expression of x.
 func computing(t *testing.T, id, expression string, options ...string) Side {
-	source := &backend.Source{Name: "k.cu", Text: "extern \"C\" __global__ void k(float x, float *y) {\n*y = " + expression + ";\n}"}
-	out, err := testenv.NVRTC12(t).Compile(nvrtc.Input{Name: source.Name, Text: source.Text, Options: append(options, "--gpu-architecture=sm_70")})
+	source := &backend.Source{
+		Name: "k.cu",
+		Text: "extern \"C\" __global__ void k(float x, float *y) {\n*y = " + expression + ";\n}",
+	}
+	options = append(options, "--gpu-architecture=sm_70")
+	out, err := testenv.NVRTC12(t).Compile(nvrtc.Input{Name: source.Name, Text: source.Text, Options: options})
 	if err != nil {
 		t.Fatal(err, out.Log)
 	}
-	facts := bench.KernelFacts{Name: "k", Geometry: backend.Geometry{Global: backend.Dims{1}, Local: backend.Dims{1}},
-		Report: backend.Report{Assembly: out.PTX}, Resources: backend.Resources{Symbol: "k"}}
-	return NewSide(bench.Outcome{Row: results.Row{Status: results.OK}, Kernels: []bench.KernelFacts{facts}},
-		backend.Info{ID: id}, &workload.Job{Steps: []workload.Step{{Source: source}}})
+	return sideOf(backend.Info{ID: id}, results.Row{Status: results.OK}, source, out.PTX)
+}
+
+func sideOf(device backend.Info, row results.Row, source *backend.Source, assembly string) Side {
+	k := bench.KernelFacts{
+		Name:      "k",
+		Geometry:  backend.Geometry{Global: backend.Dims{1}, Local: backend.Dims{1}},
+		Report:    backend.Report{Assembly: assembly},
+		Resources: backend.Resources{Symbol: "k"},
+	}
+	job := &workload.Job{Steps: []workload.Step{{Source: source}}}
+	return NewSide(bench.Outcome{Row: row, Kernels: []bench.KernelFacts{k}}, device, job)
+}
+
+// third is a backend of another API that compiles OpenCL C.
+type third struct{ backend.Backend }
+
+func (third) API() backend.API { return "third" }
+
+func init() { backend.Register(third{}, backend.OpenCLC) }
+
+func TestAThirdAPIIsExplainedByItsLanguageAndBaseline(t *testing.T) {
+	source := &backend.Source{Name: "k.cl", Text: "kernel void k(global float *y) { *y = 3 / *y; }"}
+	side := func(api backend.API, row results.Row) Side {
+		row.Math = string(backend.Native)
+		return sideOf(backend.Info{ID: string(api) + ":0", API: api, UUID: "a"}, row, source, "")
+	}
+	text := Text([]Side{
+		side(backend.CUDA, results.Row{Status: results.BuildError}),
+		side(backend.OpenCL, results.Row{Status: results.OK}),
+		side("third", results.Row{Status: results.OK, Baseline: "opencl:0", Ratio: results.Of(2)}),
+	})
+	for _, want := range []string{"third:0 takes 2.000 times as long as opencl:0", "third:0 may use approximate"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("want %q in\n%s", want, text)
+		}
+	}
+	if strings.Contains(text, "cuda:0 may use") {
+		t.Errorf("CUDA C++ rounds correctly by default:\n%s", text)
+	}
 }
 
 func TestCausesAreReadFromPTX(t *testing.T) {

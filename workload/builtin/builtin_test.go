@@ -1,0 +1,101 @@
+package builtin
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/workload"
+)
+
+// named is a backend that has only a name.
+type named struct {
+	backend.Backend
+	api backend.API
+}
+
+func (n named) API() backend.API { return n.api }
+
+func init() {
+	backend.Register(named{api: "like-cuda"}, backend.CUDACpp)
+	backend.Register(named{api: "like-opencl"}, backend.OpenCLC)
+	backend.Register(named{api: "shaders"}, backend.Language{Name: "wgsl", Extension: ".wgsl"})
+}
+
+// smallCase returns a variant's case at its defaults, but for the given parameters.
+func smallCase(w *workload.Workload, v workload.Variant, params string) workload.Case {
+	c := workload.Case{Variant: v.Name, Size: slices.Repeat(backend.Dims{8}, len(w.Axes)), Local: v.Locals[0]}
+	c.Params = workload.ParseParams(params)
+	for _, p := range v.Params {
+		if c.Params.Get(p.Name) == "" {
+			c.Params = append(c.Params, backend.Define{Name: p.Name, Value: p.Values[0]})
+		}
+	}
+	return c
+}
+
+func TestTraitsAndDrift(t *testing.T) {
+	for _, c := range []struct {
+		name, params string
+		traits       []results.Trait
+		drift        float64
+	}{
+		{name: "copy", traits: []results.Trait{results.PeakBandwidth}},
+		{name: "triad", params: "real=double", traits: []results.Trait{results.PeakBandwidth, results.Float64}},
+		{name: "fma", traits: []results.Trait{results.PeakArithmetic}},
+		{name: "fma", params: "real=double", traits: []results.Trait{results.PeakArithmetic, results.Float64}},
+		{name: "transfer", params: "memory=pinned", traits: []results.Trait{results.CrossesBus}, drift: 0.1},
+		{name: "transfer", params: "memory=pageable", traits: []results.Trait{results.CrossesBus}, drift: 0.25},
+		{name: "reduce"},
+	} {
+		w := Find(c.name)
+		for _, v := range w.Variants {
+			job, err := w.Describe(smallCase(w, v, c.params), backend.Info{API: backend.CUDA})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if !slices.Equal(job.Traits, c.traits) || job.Drift != c.drift {
+				t.Errorf("%s %s %s has the traits %v and the drift %v", c.name, v.Name, c.params, job.Traits, job.Drift)
+			}
+		}
+	}
+}
+
+func TestKernelsGoByLanguage(t *testing.T) {
+	for _, w := range All() {
+		for _, v := range w.Variants {
+			c := smallCase(w, v, "")
+			for api, twin := range map[backend.API]backend.API{"like-cuda": backend.CUDA, "like-opencl": backend.OpenCL} {
+				job, err := w.Describe(c, backend.Info{API: api})
+				if err != nil {
+					t.Fatal(err)
+				}
+				if source := job.Steps[0].Source; source != nil && source.Text != w.Fingerprint(v.Name, twin) {
+					t.Errorf("%s %s on %s does not have the source that it has on %s", w.Name, v.Name, api, twin)
+				}
+			}
+			for _, api := range []backend.API{"shaders", "unregistered"} {
+				if _, err := w.Describe(c, backend.Info{API: api}); !errors.Is(err, workload.ErrUnsupported) {
+					t.Errorf("%s %s on %s: got %v, want ErrUnsupported", w.Name, v.Name, api, err)
+				}
+			}
+		}
+	}
+}
+
+// A fingerprint that changes keeps stored results from being resumed, so only a change to a kernel may change one.
+func TestFingerprintsAreThoseOfStoredResults(t *testing.T) {
+	hash := sha256.New()
+	for _, w := range All() {
+		for _, v := range w.Variants {
+			fmt.Fprint(hash, w.Fingerprint(v.Name, backend.CUDA), w.Fingerprint(v.Name, backend.OpenCL))
+		}
+	}
+	if got, want := fmt.Sprintf("%.8x", hash.Sum(nil)), "485a41a207252999"; got != want {
+		t.Errorf("the fingerprints hash to %s, want %s", got, want)
+	}
+}
