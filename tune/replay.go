@@ -2,6 +2,7 @@ package tune
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -27,15 +28,17 @@ func ReadRecording(path string) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{name: strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".json"), results: map[string]t4.Result{}}
-	axes, points := make([][]string, len(all[0].Params)), make([]search.Point, len(all))
+	name := strings.TrimSuffix(filepath.Base(path), ".gz")
+	name = strings.TrimSuffix(name, ".json")
+	r := &Recording{name: name, results: map[string]t4.Result{}}
+	axes := make([][]string, len(all[0].Params))
+	points := make([]search.Point, len(all))
 	for i, result := range all {
 		for axis, p := range result.Params {
-			value := slices.Index(axes[axis], p.Value)
-			if value < 0 {
-				value, axes[axis] = len(axes[axis]), append(axes[axis], p.Value)
+			if !slices.Contains(axes[axis], p.Value) {
+				axes[axis] = append(axes[axis], p.Value)
 			}
-			points[i] = append(points[i], value)
+			points[i] = append(points[i], slices.Index(axes[axis], p.Value))
 		}
 		r.results[pointKey(points[i])] = result
 	}
@@ -43,7 +46,10 @@ func ReadRecording(path string) (*Recording, error) {
 	return r, err
 }
 
-// Best returns the recording's best time in microseconds, by which a search can be scored, and its number of configurations.
+func pointKey(p search.Point) string { return fmt.Sprint(p) }
+
+// Best returns the recording's best time in microseconds,
+// by which a search can be scored, and its number of configurations.
 func (r *Recording) Best() (us float64, configurations int) {
 	us = math.Inf(1)
 	for _, result := range r.results {
@@ -56,18 +62,35 @@ func (r *Recording) Best() (us float64, configurations int) {
 
 // Replay searches the recording as if each configuration were measured when it is
 // asked for, and returns a row for each, in the order tried. The strategy sees no other time.
-func (r *Recording) Replay(ctx context.Context, options Options, seed uint64) (rows []results.Row, err error) {
-	s, err := options.start(r.space, seed)
+func (r *Recording) Replay(ctx context.Context, options Options, seed uint64) ([]results.Row, error) {
+	s, err := options.newSearch(r.space, seed)
 	if err != nil {
 		return nil, err
 	}
-	for points := s.next(1); points != nil && ctx.Err() == nil; points = s.next(1) {
-		result := r.results[pointKey(points[0])]
-		row := results.Row{Workload: r.name, Variant: "replay", Params: result.Params.String(), Status: result.Status,
-			MedianUS: results.Figure{Value: result.TimeUS, Valid: result.Status == results.OK},
-			Message:  "recorded, not measured", Seed: strconv.FormatUint(seed, 10), Settings: "strategy=" + s.name, Version: version.String()}
-		s.Tell(points[0], timeOf(row))
+	var rows []results.Row
+	for ctx.Err() == nil {
+		points := s.next(1)
+		if points == nil {
+			break
+		}
+		row := r.row(points[0], s.name, seed)
+		s.strategy.Tell(points[0], timeOf(row))
 		rows = append(rows, row)
 	}
 	return rows, ctx.Err()
+}
+
+func (r *Recording) row(p search.Point, strategy string, seed uint64) results.Row {
+	result := r.results[pointKey(p)]
+	return results.Row{
+		Workload: r.name,
+		Variant:  "replay",
+		Params:   result.Params.String(),
+		Status:   result.Status,
+		MedianUS: results.Figure{Value: result.TimeUS, Valid: result.Status == results.OK},
+		Message:  "recorded, not measured",
+		Seed:     strconv.FormatUint(seed, 10),
+		Settings: "strategy=" + strategy,
+		Version:  version.String(),
+	}
 }

@@ -12,64 +12,89 @@ import (
 	"github.com/twinbench/twinbench/workload"
 )
 
-// space is the cases of one problem on one device, as a search sees them. Its
-// axes are the variant, the three sides of the local size, and each parameter.
+// A space's axes are the variant, the three sides of the local size, and then each parameter.
+const (
+	variantAxis    = 0
+	firstLocalAxis = 1
+	firstParamAxis = 4
+)
+
+// space is the cases of one problem at one size on one device, as a search sees them.
 type space struct {
-	*search.Space
 	sweep   bench.Sweep
 	device  backend.Info
 	size    backend.Dims
 	problem workload.Params
 
-	variants []spaceVariant
-	axes     [][]string
-	names    []string // of the parameters, whose axes follow the first four
-	err      error    // the first that a constraint gave
+	points     *search.Space
+	axes       [][]string
+	variants   []spaceVariant
+	paramNames []string // in the order of their axes
+	err        error    // the first that a constraint gave
 }
 
-const paramAxes = 4
-
+// spaceVariant is a variant and its part of the axes, which all the variants share.
 type spaceVariant struct {
 	workload.Variant
 	locals map[[3]int]backend.Dims // by their indices on the axes
 	values []map[int]bool          // for each parameter's axis; nil if the variant lacks it
 }
 
-func newSpace(sweep bench.Sweep, device backend.Info, size backend.Dims, problem workload.Params) (s *space, err error) {
-	s = &space{sweep: sweep, device: device, size: size, problem: problem, axes: make([][]string, paramAxes)}
+func newSpace(sweep bench.Sweep, device backend.Info, size backend.Dims, problem workload.Params) (*space, error) {
+	s := &space{sweep: sweep, device: device, size: size, problem: problem, axes: make([][]string, firstParamAxis)}
 	for _, v := range sweep.VariantsAt(size) {
-		if !v.Has(device.API) {
-			continue
+		if v.Has(device.API) {
+			s.addVariant(v)
 		}
-		v.Params = slices.DeleteFunc(slices.Clone(v.Params), func(p workload.Param) bool { return p.API != "" && p.API != device.API })
-		sv := spaceVariant{Variant: v, locals: map[[3]int]backend.Dims{}}
-		s.place(0, v.Name)
-		for _, local := range s.candidateLocals(v) {
-			var at [3]int
-			for axis := range at {
-				at[axis] = s.place(1+axis, strconv.FormatInt(local.At(axis), 10))
-			}
-			sv.locals[at] = local
-		}
-		for _, p := range v.Params {
-			if !slices.Contains(s.names, p.Name) {
-				s.names, s.axes = append(s.names, p.Name), append(s.axes, nil)
-			}
-			i := slices.Index(s.names, p.Name)
-			sv.values = append(sv.values, make([]map[int]bool, len(s.names)-len(sv.values))...)
-			sv.values[i] = map[int]bool{}
-			for _, value := range s.candidateValues(p) {
-				sv.values[i][s.place(paramAxes+i, value)] = true
-			}
-		}
-		s.variants = append(s.variants, sv)
 	}
-	s.Space, err = search.NewSpace(s.axes, s.allowed)
-	return s, err
+	points, err := search.NewSpace(s.axes, s.allowed)
+	if err != nil {
+		return nil, err
+	}
+	s.points = points
+	return s, nil
 }
 
-// place returns a value's index on an axis, adding it if it is new.
-func (s *space) place(axis int, value string) int {
+func (s *space) addVariant(v workload.Variant) {
+	ofAnotherAPI := func(p workload.Param) bool { return p.API != "" && p.API != s.device.API }
+	v.Params = slices.DeleteFunc(slices.Clone(v.Params), ofAnotherAPI)
+	s.addValue(variantAxis, v.Name)
+
+	locals := map[[3]int]backend.Dims{}
+	for _, local := range s.candidateLocals(v) {
+		var indices [3]int
+		for side := range indices {
+			indices[side] = s.addValue(firstLocalAxis+side, sideText(local, side))
+		}
+		locals[indices] = local
+	}
+
+	for _, p := range v.Params {
+		if !slices.Contains(s.paramNames, p.Name) {
+			s.paramNames = append(s.paramNames, p.Name)
+			s.axes = append(s.axes, nil)
+		}
+	}
+	values := make([]map[int]bool, len(s.paramNames))
+	for _, p := range v.Params {
+		axis := s.axisOf(p)
+		indices := map[int]bool{}
+		for _, value := range s.candidateValues(p) {
+			indices[s.addValue(axis, value)] = true
+		}
+		values[axis-firstParamAxis] = indices
+	}
+	s.variants = append(s.variants, spaceVariant{Variant: v, locals: locals, values: values})
+}
+
+func sideText(local backend.Dims, side int) string { return strconv.FormatInt(local.At(side), 10) }
+
+func (s *space) axisOf(p workload.Param) int {
+	return firstParamAxis + slices.Index(s.paramNames, p.Name)
+}
+
+// addValue puts a value on an axis, unless it is there, and returns its index.
+func (s *space) addValue(axis int, value string) int {
 	if !slices.Contains(s.axes[axis], value) {
 		s.axes[axis] = append(s.axes[axis], value)
 	}
@@ -84,83 +109,87 @@ func (s *space) candidateValues(p workload.Param) []string {
 	return s.sweep.Values(p)
 }
 
-// candidateLocals returns the local sizes that were listed, or else those that the device's limits suggest, the default first.
-func (s *space) candidateLocals(v workload.Variant) []backend.Dims {
-	dims := max(v.Dims, 1)
-	switch listed := slices.DeleteFunc(slices.Clone(s.sweep.Locals), func(local backend.Dims) bool { return len(local) > dims }); {
-	case len(v.DefaultLocals()[0]) == 0:
-		return v.Locals
-	case s.sweep.Locals != nil:
-		return listed
-	case v.Locals != nil && !v.OpenLocals:
-		return v.Locals
+// takes reports whether the variant has a value, by its index, of the space's i-th parameter.
+// One that lacks the parameter takes only the first value, so that each of its cases is one point.
+func (v *spaceVariant) takes(i, value int) bool {
+	if i >= len(v.values) || v.values[i] == nil {
+		return value == 0
 	}
-	// A GPU runs whole warps. Each local size costs a CPU a compilation, so it gets only powers of two.
-	d, warp := s.device, int64(32)
-	if d.Kind == backend.CPU || d.MaxLocalSize < warp {
-		warp = 1
-	}
-	all := []backend.Dims{nil}
-	for axis := range dims {
-		var longer []backend.Dims
-		for _, local := range all {
-			for side := int64(1); side <= d.MaxLocalDims[axis] && side*local.Product() <= min(d.MaxLocalSize, 1024); side++ {
-				if side&(side-1) == 0 || axis == 0 && warp > 1 && side%warp == 0 {
-					longer = append(longer, append(slices.Clip(local), side))
-				}
-			}
-		}
-		all = longer
-	}
-	return slices.Insert(slices.DeleteFunc(all, func(local backend.Dims) bool { return local.Product()%warp != 0 }), 0, v.DefaultLocals()[0])
+	return v.values[i][value]
 }
 
 // caseAt returns the case of a point, and whether its variant has such a case.
 func (s *space) caseAt(p search.Point) (workload.Case, bool) {
-	v := &s.variants[p[0]]
-	local, ok := v.locals[[3]int(p[1:paramAxes])]
-	for i, value := range p[paramAxes:] {
-		if has := i < len(v.values) && v.values[i] != nil; has && !v.values[i][value] || !has && value != 0 {
+	v := &s.variants[p[variantAxis]]
+	local, ok := v.locals[[3]int(p[firstLocalAxis:firstParamAxis])]
+	if !ok {
+		return workload.Case{}, false
+	}
+	for i, value := range p[firstParamAxis:] {
+		if !v.takes(i, value) {
 			return workload.Case{}, false
 		}
 	}
-	c := workload.Case{Variant: v.Name, Size: s.size, Local: local, Math: cmp.Or(s.sweep.Math, backend.Strict), Seed: s.sweep.Seed}
+	c := workload.Case{
+		Variant: v.Name,
+		Size:    s.size,
+		Local:   local,
+		Math:    cmp.Or(s.sweep.Math, backend.Strict),
+		Seed:    s.sweep.Seed,
+	}
 	for _, param := range v.Params {
-		axis := paramAxes + slices.Index(s.names, param.Name)
+		axis := s.axisOf(param)
 		c.Params = append(c.Params, backend.Define{Name: param.Name, Value: s.axes[axis][p[axis]]})
 	}
-	return c, ok
+	return c, true
 }
 
+// allowed is the search's constraint. After an error it allows
+// every point, so that the search returns at once and s.err is met.
 func (s *space) allowed(p search.Point) bool {
+	ok, err := s.worthTrying(p)
+	if s.err == nil {
+		s.err = err
+	}
+	return ok || s.err != nil
+}
+
+func (s *space) worthTrying(p search.Point) (bool, error) {
 	c, ok := s.caseAt(p)
+	if !ok {
+		return false, nil
+	}
 	w := s.sweep.Workload
-	if ok && w.Allowed != nil {
-		var err error
-		ok, err = w.Allowed(c)
-		s.err = cmp.Or(s.err, err)
+	if w.Allowed != nil {
+		if ok, err := w.Allowed(c); err != nil || !ok {
+			return false, err
+		}
 	}
 	// A local size that nobody asked for, and that the kernel does not take, is not worth a row.
-	if ok && s.variants[p[0]].OpenLocals && s.sweep.Locals == nil {
+	if s.variants[p[variantAxis]].OpenLocals && s.sweep.Locals == nil {
 		_, err := w.Describe(c, s.device)
-		ok = !errors.Is(err, workload.ErrUnsupported)
+		return !errors.Is(err, workload.ErrUnsupported), nil
 	}
-	return ok || s.err != nil // so that the search ends at once, and the error is met
+	return true, nil
 }
 
-// pointOf returns the point of a variant, local size and parameters, or nil if the space has none.
-// A parameter that params lacks takes its value from fallback.
-func (s *space) pointOf(variant string, local backend.Dims, params, fallback workload.Params) search.Point {
-	p := make(search.Point, len(s.axes))
-	if p[0] = slices.Index(s.axes[0], variant); p[0] < 0 {
+// pointOf returns the point of a configuration, or nil if the space has none.
+// A parameter that the configuration lacks takes its value from fallback, or else its default.
+func (s *space) pointOf(c Config, fallback workload.Params) search.Point {
+	variant := slices.Index(s.axes[variantAxis], c.Variant)
+	if variant < 0 {
 		return nil
 	}
-	for axis := range 3 {
-		p[1+axis] = slices.Index(s.axes[1+axis], strconv.FormatInt(local.At(axis), 10))
+	p := make(search.Point, len(s.axes))
+	p[variantAxis] = variant
+	for side := range 3 {
+		axis := firstLocalAxis + side
+		p[axis] = slices.Index(s.axes[axis], sideText(c.Local, side))
 	}
-	for _, param := range s.variants[p[0]].Params {
-		axis := paramAxes + slices.Index(s.names, param.Name)
-		p[axis] = slices.Index(s.axes[axis], cmp.Or(params.Get(param.Name), fallback.Get(param.Name), s.candidateValues(param)[0]))
+	for _, param := range s.variants[variant].Params {
+		value := cmp.Or(c.Params.Get(param.Name), fallback.Get(param.Name), s.candidateValues(param)[0])
+		axis := s.axisOf(param)
+		p[axis] = slices.Index(s.axes[axis], value)
 	}
 	if slices.Min(p) < 0 || !s.allowed(p) {
 		return nil
@@ -168,11 +197,13 @@ func (s *space) pointOf(variant string, local backend.Dims, params, fallback wor
 	return p
 }
 
-// defaults returns each variant's default: the first of each list or, where the constraints refuse that, the first local size that they allow.
-func (s *space) defaults() (points []search.Point) {
+// defaults returns each variant's default: the first of each list or,
+// where the constraints refuse that, the first local size that they allow.
+func (s *space) defaults() []search.Point {
+	var points []search.Point
 	for _, v := range s.variants {
 		for _, local := range s.candidateLocals(v.Variant) {
-			if p := s.pointOf(v.Name, local, nil, nil); p != nil {
+			if p := s.pointOf(Config{Variant: v.Name, Local: local}, nil); p != nil {
 				points = append(points, p)
 				break
 			}
@@ -186,12 +217,19 @@ func (s *space) trial(p search.Point) bench.Trial {
 	return bench.Trial{Workload: s.sweep.Workload, Case: c, Device: s.device}
 }
 
+func (s *space) config(p search.Point) *Config {
+	c, _ := s.caseAt(p)
+	return &Config{Variant: c.Variant, Local: c.Local, Params: c.Params}
+}
+
 // problems returns the combinations of the parameters that change what is computed. Each is tuned apart.
 func problems(sweep bench.Sweep) []workload.Params {
 	var params []workload.Param
+	seen := map[string]bool{}
 	for _, v := range sweep.SelectedVariants() {
 		for _, p := range v.Params {
-			if p.Problem && !slices.ContainsFunc(params, func(known workload.Param) bool { return known.Name == p.Name }) {
+			if p.Problem && !seen[p.Name] {
+				seen[p.Name] = true
 				params = append(params, p)
 			}
 		}

@@ -30,27 +30,28 @@ constraints: ["A*B <= 50", "(C+D) % 2 == 0", "E >= F"]`,
 	return filepath.Join(folder, "k.yaml")
 }
 
-func startSearch(t testing.TB, path string) *hunt {
+func startSearch(t testing.TB, path string) *tuning {
 	w, err := manifest.Load(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	tuner := Tuner{Record: bench.NewRecord(nil)}
-	hunts, err := tuner.start([]backend.Info{{API: backend.OpenCL}}, bench.Sweep{Workload: w}, nil, nil)
+	tunings, err := tuner.start([]backend.Info{{API: backend.OpenCL}}, bench.Sweep{Workload: w}, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return hunts[0]
+	return tunings[0]
 }
 
 func TestAHugeSpaceStartsAtItsDefaultAndKeepsItsConstraints(t *testing.T) {
-	h, seen := startSearch(t, hugeSpace(t)), map[string]bool{}
-	if h.Combinations() != 1e7 || h.left != DefaultEvals {
-		t.Fatalf("%d evaluations of %d combinations", h.left, h.Combinations())
+	tn := startSearch(t, hugeSpace(t))
+	seen := map[string]bool{}
+	if tn.points.Combinations() != 1e7 || tn.search.evalsLeft != DefaultEvals {
+		t.Fatalf("%d evaluations of %d combinations", tn.search.evalsLeft, tn.points.Combinations())
 	}
 	for i := range 40 {
-		p := h.next(1)[0]
-		params := h.trial(p).Case.Params
+		p := tn.search.next(1)[0]
+		params := tn.trial(p).Case.Params
 		of := func(name string) int { n, _ := strconv.Atoi(params.Get(name)); return n }
 		if i == 0 && params.String() != "A=1 B=1 C=1 D=1 E=1 F=1 G=1" {
 			t.Errorf("it starts at %s", params)
@@ -59,7 +60,7 @@ func TestAHugeSpaceStartsAtItsDefaultAndKeepsItsConstraints(t *testing.T) {
 			t.Errorf("%s was tried before, or breaks a constraint", params)
 		}
 		seen[params.String()] = true
-		h.Tell(p, 1/float64(of("A")*of("B")+of("F"))) // which draws the search towards what is refused
+		tn.search.strategy.Tell(p, 1/float64(of("A")*of("B")+of("F"))) // which draws the search towards what is refused
 	}
 }
 
@@ -68,9 +69,9 @@ func BenchmarkStart(b *testing.B) {
 	path := hugeSpace(b)
 	b.ReportAllocs()
 	for b.Loop() {
-		h := startSearch(b, path)
+		tn := startSearch(b, path)
 		for i := range 20 {
-			h.Tell(h.next(1)[0], float64(1+i%7))
+			tn.search.strategy.Tell(tn.search.next(1)[0], float64(1+i%7))
 		}
 	}
 }

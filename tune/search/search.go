@@ -50,19 +50,29 @@ type walk struct {
 	proposed map[int64]bool
 }
 
-func (w *walk) Next(n int) (points []Point) {
+func (w *walk) Next(n int) []Point {
+	var points []Point
 	for len(points) < n {
-		var p Point
-		if len(w.first) > 0 {
-			p, w.first = w.first[0], w.first[1:]
-		} else if p = w.step(); p == nil {
+		p := w.advance()
+		if p == nil {
 			break
 		}
 		if w.open(p) {
-			w.proposed[w.space.index(p)], points = true, append(points, p)
+			w.proposed[w.space.index(p)] = true
+			points = append(points, p)
 		}
 	}
 	return points
+}
+
+// advance returns the next point in the order, open or not, or nil at the end.
+func (w *walk) advance() Point {
+	if len(w.first) == 0 {
+		return w.step()
+	}
+	p := w.first[0]
+	w.first = w.first[1:]
+	return p
 }
 
 // open reports whether a point is allowed and has not been proposed.

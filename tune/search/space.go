@@ -24,9 +24,10 @@ func NewSpace(axes [][]string, allowed func(Point) bool) (*Space, error) {
 	s := &Space{axes: axes, allowed: allowed, size: 1}
 	for _, values := range axes {
 		high, low := bits.Mul64(uint64(s.size), uint64(len(values)))
-		if s.size = int64(low); high != 0 || low > 1<<62 {
+		if high != 0 || low > 1<<62 {
 			return nil, errors.New("the space has more than 2^62 combinations")
 		}
+		s.size = int64(low)
 	}
 	return s, nil
 }
@@ -41,7 +42,8 @@ func ListedSpace(axes [][]string, points []Point) (*Space, error) {
 	for _, p := range points {
 		known[s.index(p)] = true
 	}
-	s.listed, s.allowed = points, func(p Point) bool { return known[s.index(p)] }
+	s.listed = points
+	s.allowed = func(p Point) bool { return known[s.index(p)] }
 	return s, nil
 }
 
@@ -82,36 +84,54 @@ func (s *Space) at(i int64) Point {
 	p := make(Point, len(s.axes))
 	for axis := len(p) - 1; axis >= 0; axis-- {
 		values := int64(len(s.axes[axis]))
-		p[axis], i = int(i%values), i/values
+		p[axis] = int(i % values)
+		i /= values
 	}
 	return p
 }
 
+// inOrder returns a function that gives every combination once, and then nil.
 func (s *Space) inOrder() func() Point {
-	var i int64
+	var next int64
 	return func() Point {
-		if i++; i > s.Combinations() {
+		if next >= s.Combinations() {
 			return nil
 		}
-		return s.at(i - 1)
+		p := s.at(next)
+		next++
+		return p
 	}
 }
 
-// shuffled visits every combination once in a random order, in no memory: a Feistel network permutes the indices.
+// shuffled is like inOrder, in a random order. It lists nothing: it permutes
+// the numbers below a power of four, and skips those that are past the end.
 func (s *Space) shuffled(source *rand.Rand) func() Point {
-	n, stream := s.Combinations(), random.Stream(source.Uint64())
-	half := (bits.Len64(uint64(n)) + 1) / 2
-	var i uint64
+	n := uint64(s.Combinations())
+	key := random.Stream(source.Uint64())
+	half := (bits.Len64(n) + 1) / 2
+	end := uint64(1) << (2 * half)
+	var next uint64
 	return func() Point {
-		for mask := uint64(1)<<half - 1; i < 1<<(2*half); {
-			left, right := i>>half, i&mask
-			for round := range uint64(6) {
-				left, right = right, left^stream.Uint64(int64(right<<3|round))&mask
-			}
-			if i++; left<<half|right < uint64(n) {
-				return s.at(int64(left<<half | right))
+		for next < end {
+			i := permute(next, half, key)
+			next++
+			if i < n {
+				return s.at(int64(i))
 			}
 		}
 		return nil
 	}
+}
+
+// permute maps the numbers of 2*half bits onto themselves, by a Feistel network.
+func permute(i uint64, half int, key random.Stream) uint64 {
+	const rounds = 6
+	mask := uint64(1)<<half - 1
+	left := i >> half
+	right := i & mask
+	for round := range uint64(rounds) {
+		noise := key.Uint64(int64(right<<3|round)) & mask
+		left, right = right, left^noise
+	}
+	return left<<half | right
 }

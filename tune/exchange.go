@@ -1,0 +1,187 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/tune/search"
+)
+
+// maxContenders is the most configurations that are tried at every size of a device.
+const maxContenders = 2 * maxFinalists
+
+// contender is a configuration that may be the best over all of one device's sizes.
+type contender struct {
+	config *Config
+	losses []float64 // at each size, its time over the winner's; +Inf where it does not run
+}
+
+// exchangeWinners measures each winner against the other devices' at its size and the other sizes' on its device.
+// It returns, for each device, the one configuration that loses least over all the sizes.
+func (t *Tuner) exchangeWinners(ctx context.Context, session *bench.Session, tunings []*tuning) ([]Overall, error) {
+	tunings = filter(tunings, func(tn *tuning) bool { return tn.winner.Best != nil })
+
+	var devices []backend.Info
+	contenders := map[backend.Info][]*contender{}
+	for _, tn := range tunings {
+		if contenders[tn.device] == nil {
+			devices = append(devices, tn.device)
+			sameDevice := filter(tunings, func(other *tuning) bool { return other.device == tn.device })
+			contenders[tn.device] = contendersOf(sameDevice)
+		}
+	}
+
+	for _, tn := range tunings {
+		peers := filter(tunings, func(other *tuning) bool { return other != tn && slices.Equal(other.size, tn.size) })
+		if err := t.tryOthers(ctx, session, tn, contenders[tn.device], peers); err != nil {
+			return nil, err
+		}
+	}
+
+	var overall []Overall
+	for _, device := range devices {
+		if best, ok := bestOverall(device, contenders[device]); ok {
+			overall = append(overall, best)
+		}
+	}
+	return overall, nil
+}
+
+func filter(tunings []*tuning, keep func(*tuning) bool) []*tuning {
+	return slices.DeleteFunc(slices.Clone(tunings), func(tn *tuning) bool { return !keep(tn) })
+}
+
+// tryOthers measures, beside a tuning's winner, its device's contenders and its peers' winners, and notes their losses.
+func (t *Tuner) tryOthers(
+	ctx context.Context, session *bench.Session, tn *tuning, contenders []*contender, peers []*tuning,
+) error {
+	var others []*Config
+	for _, c := range contenders {
+		others = append(others, c.config)
+	}
+	for _, peer := range peers {
+		others = append(others, peer.winner.Best)
+	}
+	measured, err := t.measureBesideWinner(ctx, session, tn, others)
+	if err != nil {
+		return err
+	}
+	for _, c := range contenders {
+		value := math.Inf(1)
+		if loss := tn.loss(measured, c.config); loss != nil {
+			value = loss.Value
+		}
+		c.losses = append(c.losses, value)
+	}
+	for _, peer := range peers {
+		best := peer.winner.Best
+		borrowed := Borrowed{From: peer.device, Config: *best, Loss: tn.loss(measured, best)}
+		tn.winner.Borrowed = append(tn.winner.Borrowed, borrowed)
+	}
+	return nil
+}
+
+// measureBesideWinner measures configurations in turns with a tuning's winner, unless none differs from it.
+func (t *Tuner) measureBesideWinner(
+	ctx context.Context, session *bench.Session, tn *tuning, others []*Config,
+) ([]measurement, error) {
+	own := tn.nearestPoint(tn.winner.Best)
+	points := []search.Point{own}
+	for _, c := range others {
+		if p := tn.nearestPoint(c); p != nil && !slices.Equal(p, own) {
+			points = append(points, p)
+		}
+	}
+	if len(points) == 1 {
+		return nil, nil
+	}
+	return t.measureInTurns(ctx, session, tn, points)
+}
+
+// nearestPoint returns the nearest that the space has to a configuration of another size or device, or nil.
+func (tn *tuning) nearestPoint(c *Config) search.Point { return tn.pointOf(*c, tn.winner.Best.Params) }
+
+// loss returns a configuration's time over the winner's, or nil if either did not run.
+func (tn *tuning) loss(measured []measurement, c *Config) *results.Estimate {
+	own := tn.nearestPoint(tn.winner.Best)
+	p := tn.nearestPoint(c)
+	if slices.Equal(p, own) {
+		return new(sameTime)
+	}
+	row, ran := timedRow(measured, p)
+	winnerRow, winnerRan := timedRow(measured, own)
+	if !ran || !winnerRan {
+		return nil
+	}
+	return new(timeRatio(row, winnerRow))
+}
+
+// bestOverall returns the contender with the least mean loss, if any ran at every size.
+func bestOverall(device backend.Info, contenders []*contender) (Overall, bool) {
+	best := Overall{MeanLoss: math.Inf(1)}
+	for _, c := range contenders {
+		if mean := stat.GeometricMean(c.losses, nil); mean < best.MeanLoss {
+			best = Overall{
+				Device:    device,
+				Config:    *c.config,
+				Sizes:     len(c.losses),
+				MeanLoss:  mean,
+				WorstLoss: slices.Max(c.losses),
+			}
+		}
+	}
+	return best, best.Sizes > 0
+}
+
+// contendersOf returns the contenders of one device's tunings:
+// the two that did best among those screened at every size, and the winners.
+func contendersOf(tunings []*tuning) []*contender {
+	var configs []*Config
+	if len(tunings) > 1 {
+		everywhere := screenedEverywhere(tunings)
+		configs = everywhere[:min(2, len(everywhere))]
+	}
+	for _, tn := range slices.Backward(tunings) { // the largest sizes matter most
+		configs = append(configs, tn.winner.Best)
+	}
+
+	var contenders []*contender
+	seen := map[string]bool{}
+	for _, c := range configs {
+		if !seen[c.String()] && len(contenders) < maxContenders {
+			seen[c.String()] = true
+			contenders = append(contenders, &contender{config: c})
+		}
+	}
+	return contenders
+}
+
+// screenedEverywhere returns the configurations that passed screening in all the tunings, the fastest overall first.
+func screenedEverywhere(tunings []*tuning) []*Config {
+	logTimes := map[string][]float64{} // by configuration
+	for _, tn := range tunings {
+		for _, m := range tn.screened {
+			if m.row.Timed() {
+				key := tn.config(m.point).String()
+				logTimes[key] = append(logTimes[key], math.Log(timeOf(m.row)))
+			}
+		}
+	}
+	var configs []*Config
+	for _, m := range tunings[0].screened {
+		if c := tunings[0].config(m.point); len(logTimes[c.String()]) == len(tunings) {
+			configs = append(configs, c)
+		}
+	}
+	total := func(c *Config) float64 { return floats.Sum(logTimes[c.String()]) }
+	slices.SortStableFunc(configs, func(a, b *Config) int { return cmp.Compare(total(a), total(b)) })
+	return configs
+}

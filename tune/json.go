@@ -1,0 +1,102 @@
+package tune
+
+import (
+	"encoding/json"
+	"io"
+	"maps"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/tune/internal/t4"
+)
+
+// object is a JSON object. A nil one is written as null.
+type object = map[string]any
+
+// WriteJSON writes answers for programs. The project's docs/tuning.md gives the keys.
+func WriteJSON(w io.Writer, answers []Answer) error {
+	winners := []object{}
+	overall := []object{}
+	for _, answer := range answers {
+		for _, winner := range answer.Winners {
+			winners = append(winners, withSubject(winnerObject(winner), answer, winner.Device))
+		}
+		for _, o := range answer.Overall {
+			overall = append(overall, withSubject(overallObject(o), answer, o.Device))
+		}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(object{"format": 1, "winners": winners, "overall": overall})
+}
+
+// withSubject adds the keys that say what was tuned, and where.
+func withSubject(o object, answer Answer, device backend.Info) object {
+	maps.Copy(o, object{
+		"workload":    answer.Workload,
+		"problem":     answer.Problem,
+		"backend":     device.API,
+		"device":      device.ID,
+		"device_name": device.Name,
+	})
+	return o
+}
+
+func winnerObject(w Winner) object {
+	ties := []object{}
+	for _, tie := range w.Ties {
+		ties = append(ties, configObject(&tie))
+	}
+	borrowed := []object{}
+	for _, b := range w.Borrowed {
+		borrowed = append(borrowed, object{
+			"device": b.From.ID,
+			"config": configObject(&b.Config),
+			"loss":   estimateObject(b.Loss),
+		})
+	}
+	var median, gain object
+	if w.Best != nil {
+		median = estimateObject(&w.Time)
+	}
+	if w.Default != nil {
+		gain = estimateObject(&w.Gain)
+	}
+	return object{
+		"size":        w.Size.String(),
+		"strategy":    w.Strategy,
+		"tried":       w.Tried,
+		"best":        configObject(w.Best),
+		"median_us":   median,
+		"default":     configObject(w.Default),
+		"gain":        gain,
+		"ties":        ties,
+		"others_best": borrowed,
+	}
+}
+
+func overallObject(o Overall) object {
+	return object{
+		"best":       configObject(&o.Config),
+		"sizes":      o.Sizes,
+		"mean_loss":  o.MeanLoss,
+		"worst_loss": o.WorstLoss,
+	}
+}
+
+func configObject(c *Config) object {
+	if c == nil {
+		return nil
+	}
+	return object{"variant": c.Variant, "local": c.Local, "params": t4.Object(c.Params)}
+}
+
+func estimateObject(e *results.Estimate) object {
+	switch {
+	case e == nil:
+		return nil
+	case !e.Bounded:
+		return object{"value": e.Value, "low": nil, "high": nil}
+	}
+	return object{"value": e.Value, "low": e.Low, "high": e.High}
+}

@@ -1,0 +1,96 @@
+package tune
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/tune/search"
+)
+
+// With no bound given, a space of up to WholeLimit configurations is searched whole, and a larger one for DefaultEvals.
+const (
+	WholeLimit   = 256
+	DefaultEvals = 200
+)
+
+// Under a time limit, only a space of up to so many configurations is searched in order.
+// The limit could end a longer search before it came to the good ones.
+const wholeInTime = 16
+
+// Options say how to search.
+type Options struct {
+	Strategy  string        // one of package search's; if empty, exhaustive where the bounds allow it, else the model
+	Evals     int           // if not 0, the most configurations to try in one search, failed ones counted
+	TimeLimit time.Duration // if not 0, a search tries no more after this long
+}
+
+// limitedSearch is a strategy within its limits of evaluations and of time.
+type limitedSearch struct {
+	strategy  search.Strategy
+	name      string // of the strategy
+	evalsLeft int
+	deadline  time.Time // zero if there is none
+}
+
+// newSearch begins a search, which tries the first points before any other.
+func (o Options) newSearch(space *search.Space, seed uint64, first ...search.Point) (*limitedSearch, error) {
+	count, counted := space.Count()
+	fits := counted && count <= int64(cmp.Or(o.Evals, WholeLimit))
+	name := o.strategyFor(count, fits)
+	strategy, err := search.New(name, space, seed, first...)
+	if err != nil {
+		return nil, err
+	}
+	s := &limitedSearch{strategy: strategy, name: name, evalsLeft: o.evalsFor(name, fits)}
+	if counted {
+		s.evalsLeft = int(min(int64(s.evalsLeft), count))
+	}
+	if o.TimeLimit > 0 {
+		s.deadline = time.Now().Add(o.TimeLimit)
+	}
+	return s, nil
+}
+
+// strategyFor names the strategy for a space of count configurations, which may all fit within the evaluations.
+func (o Options) strategyFor(count int64, fits bool) string {
+	inTime := o.TimeLimit == 0 || count <= wholeInTime
+	switch {
+	case o.Strategy != "":
+		return o.Strategy
+	case fits && inTime:
+		return search.Exhaustive
+	}
+	return search.Model
+}
+
+func (o Options) evalsFor(strategy string, fits bool) int {
+	switch {
+	case o.Evals != 0:
+		return o.Evals
+	case fits, strategy == search.Exhaustive, o.TimeLimit > 0:
+		return math.MaxInt
+	}
+	return DefaultEvals
+}
+
+func (s *limitedSearch) outOfTime() bool { return !s.deadline.IsZero() && time.Now().After(s.deadline) }
+
+// next returns up to n configurations, or nil at the end.
+func (s *limitedSearch) next(n int) []search.Point {
+	if s.outOfTime() {
+		return nil
+	}
+	points := s.strategy.Next(min(n, s.evalsLeft))
+	s.evalsLeft -= len(points)
+	return points
+}
+
+// timeOf returns a row's time for a search, to which only a verified row is anything but a failure.
+func timeOf(row results.Row) float64 {
+	if !row.Timed() {
+		return math.Inf(1)
+	}
+	return row.MedianUS.Value
+}
