@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +18,6 @@ import (
 	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/report"
 	"github.com/twinbench/twinbench/results"
-	"github.com/twinbench/twinbench/workload"
 )
 
 type checkFlags struct {
@@ -55,42 +55,64 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	r.settings.Untimed = true
-	return f.out.with(r.settings.Shard, false, func(record *bench.Record) error {
-		console := newConsole(cmd)
-		session := console.session()
-		defer session.Close()
-		var notes []string
-		plan, _, err := r.plan(cmd.Context(), session, func(devices []backend.Info) (plan [][]bench.Trial, _ error) {
-			for _, sweep := range r.sweeps {
-				cases, note, err := check.Plan(devices, sweep)
-				if plan, notes = append(plan, cases...), append(notes, note); err != nil {
-					return nil, err
-				}
+	return f.out.with(r.settings.Shard, false, func(record *bench.Record) error { return f.check(cmd, r, record) })
+}
+
+func (f *checkFlags) check(cmd *cobra.Command, r request, record *bench.Record) error {
+	console := newConsole(cmd)
+	session := console.session()
+	defer session.Close()
+	plan, notes, err := planChecks(cmd.Context(), session, r)
+	if err != nil {
+		return err
+	}
+	missing, err := record.Missing(r.settings, plan)
+	if err != nil {
+		return err
+	}
+
+	console.expect(len(missing))
+	options := check.Options{Settings: r.settings, NoCheckers: f.noCheckers, Progress: console.advance}
+	result, err := check.Run(cmd.Context(), session, missing, options)
+	console.finish()
+	err = errors.Join(err, record.Add(result.Rows...))
+
+	text := f.summary(result.Failures, slices.Concat(notes, result.Notes), record.Rows())
+	_, writeErr := io.WriteString(cmd.OutOrStdout(), text)
+	return cmp.Or(err, writeErr, judge(record.Rows()))
+}
+
+// planChecks returns the cases to check, and any notes on how they were chosen.
+func planChecks(ctx context.Context, session *bench.Session, r request) ([][]bench.Trial, []string, error) {
+	var notes []string
+	plan, _, err := r.plan(ctx, session, func(devices []backend.Info) ([][]bench.Trial, error) {
+		var all [][]bench.Trial
+		for _, sweep := range r.sweeps {
+			cases, note, err := check.Plan(devices, sweep)
+			if err != nil {
+				return nil, err
 			}
-			return plan, nil
-		})
-		if err != nil {
-			return err
+			all = append(all, cases...)
+			notes = append(notes, note)
 		}
-		if plan, err = record.Missing(r.settings, plan); err != nil {
-			return err
-		}
-		console.expect(len(plan))
-		result, err := check.Run(cmd.Context(), session, plan, check.Options{Settings: r.settings, NoCheckers: f.noCheckers, Progress: console.advance})
-		console.finish()
-		err = errors.Join(err, record.Add(result.Rows...))
-		var out strings.Builder
-		for _, failure := range result.Failures {
-			f.describe(&out, failure)
-		}
-		for _, note := range slices.Concat(notes, result.Notes) {
-			if note != "" {
-				fmt.Fprintln(&out, table.Plain(note))
-			}
-		}
-		_, writing := io.WriteString(cmd.OutOrStdout(), out.String()+report.Tally(record.Rows(), func(r *results.Row) bool { return r.Status == results.Skipped }))
-		return cmp.Or(err, writing, judge(record.Rows()))
+		return all, nil
 	})
+	return plan, notes, err
+}
+
+func (f *checkFlags) summary(failures []check.Failure, notes []string, rows []results.Row) string {
+	var out strings.Builder
+	for _, failure := range failures {
+		f.describe(&out, failure)
+	}
+	for _, note := range notes {
+		if note != "" {
+			fmt.Fprintln(&out, table.Plain(note))
+		}
+	}
+	skipped := func(row *results.Row) bool { return row.Status == results.Skipped }
+	out.WriteString(report.Tally(rows, skipped))
+	return out.String()
 }
 
 func (f *checkFlags) describe(out *strings.Builder, failure check.Failure) {
@@ -111,54 +133,72 @@ func (f *checkFlags) describe(out *strings.Builder, failure check.Failure) {
 	for _, cause := range failure.Causes {
 		line("  cause: %s", cause)
 	}
-	line("  repeat: %s", f.command(failure))
+	line("  repeat: %s", f.repeatCommand(failure))
 	out.WriteString("\n")
 }
 
-// command returns the command line that repeats a failure, with any case that it was compared with.
-func (f *checkFlags) command(failure check.Failure) string {
-	cases := []workload.Case{failure.Case}
+// repeatCommand returns the command line that repeats a failure, with any case that it was compared with.
+func (f *checkFlags) repeatCommand(failure check.Failure) commandLine {
+	failed := failure.Case
+	against := failed
 	if failure.Against != nil {
-		cases = slices.Insert(cases, 0, *failure.Against)
+		against = *failure.Against
 	}
 	origin := cmp.Or(failure.Workload.Origin, failure.Workload.Name)
 	if strings.HasPrefix(origin, "-") {
 		origin = "./" + origin
 	}
-	words := []string{"twinbench", "check", origin}
-	flag := func(name string, values ...string) {
-		if list := strings.Trim(strings.Join(slices.Compact(values), ","), ","); list != "" {
-			words = append(words, "--"+name, list)
-		}
-	}
-	first, last := cases[0], failure.Case
+
+	line := commandLine{"twinbench", "check", origin}
 	if len(failure.Workload.Variants) > 1 {
-		flag("variant", first.Variant, last.Variant)
+		line.addFlag("variant", against.Variant, failed.Variant)
 	}
-	flag("size", last.Size.String())
-	flag("local", first.Local.String(), last.Local.String())
-	for _, p := range last.Params {
-		flag("param", p.Name+"="+strings.Join(slices.Compact([]string{cmp.Or(first.Params.Get(p.Name), p.Value), p.Value}), ","))
+	line.addFlag("size", failed.Size.String())
+	line.addFlag("local", against.Local.String(), failed.Local.String())
+	for _, p := range failed.Params {
+		line.addFlag("param", p.Name+"="+commaList(against.Params.Get(p.Name), p.Value))
 	}
-	if failure.Row.Reference == results.NoReference || failure.Row.Parity != "" { // it may take both devices to show
-		flag("backend", f.backends...)
-		flag("device", f.devices...)
+	mayNeedAllDevices := failure.Row.Reference == results.NoReference || failure.Row.Parity != ""
+	if mayNeedAllDevices {
+		line.addFlag("backend", f.backends...)
+		line.addFlag("device", f.devices...)
 	} else {
-		flag("device", failure.Device.ID)
+		line.addFlag("device", failure.Device.ID)
 	}
-	if last.Math != backend.Strict {
-		flag("math", string(last.Math))
+	if failed.Math != backend.Strict {
+		line.addFlag("math", string(failed.Math))
 	}
-	if last.Seed != defaultSeed {
-		flag("seed", fmt.Sprint(last.Seed))
+	if failed.Seed != defaultSeed {
+		line.addFlag("seed", fmt.Sprint(failed.Seed))
 	}
 	if f.settings.Timeout != bench.DefaultTimeout {
-		flag("timeout", f.settings.Timeout.String())
+		line.addFlag("timeout", f.settings.Timeout.String())
 	}
-	for i, word := range words {
-		words[i] = shellQuote(word)
+	return line
+}
+
+// commandLine is the words of a command. It prints as a shell reads it.
+type commandLine []string
+
+// addFlag adds a flag with its values, unless they are all empty.
+func (c *commandLine) addFlag(name string, values ...string) {
+	if list := commaList(values...); list != "" {
+		*c = append(*c, "--"+name, list)
 	}
-	return strings.Join(words, " ")
+}
+
+func (c commandLine) String() string {
+	quoted := make([]string, len(c))
+	for i, word := range c {
+		quoted[i] = shellQuote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// commaList joins values, less those that are empty or repeat the one before.
+func commaList(values ...string) string {
+	values = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })
+	return strings.Join(slices.Compact(values), ",")
 }
 
 var shellSafe = regexp.MustCompile(`^[\w./:=,+-]+$`)

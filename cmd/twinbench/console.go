@@ -25,10 +25,11 @@ const printedLines = 40
 type console struct {
 	w io.Writer
 
-	mu          sync.Mutex
-	bar         *progressbar.ProgressBar // nil unless cases are running and w is a terminal
-	done, total int
-	printed     int
+	mu      sync.Mutex
+	bar     *progressbar.ProgressBar // nil unless cases are running and w is a terminal
+	done    int                      // cases
+	total   int                      // cases
+	relayed int                      // lines
 }
 
 func newConsole(cmd *cobra.Command) *console { return &console{w: cmd.ErrOrStderr()} }
@@ -54,12 +55,15 @@ func (c *console) print(text string) {
 	}
 }
 
+// relay shows a line that a kernel or a driver printed.
 func (c *console) relay(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.printed++; c.printed <= printedLines {
+	c.relayed++
+	switch {
+	case c.relayed <= printedLines:
 		c.print(line)
-	} else if c.printed == printedLines+1 {
+	case c.relayed == printedLines+1:
 		c.print("(the rest of what kernels and drivers print is not shown)")
 	}
 }
@@ -69,11 +73,23 @@ func (c *console) expect(cases int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.total += cases
-	if f, ok := c.w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && cases > 0 {
-		c.bar = progressbar.NewOptions(c.total, progressbar.OptionSetWriter(c.w), progressbar.OptionShowCount(),
-			progressbar.OptionSetWidth(20), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish(),
-			progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionSetRenderBlankState(true))
+	if cases == 0 || !c.isTerminal() {
+		return
 	}
+	c.bar = progressbar.NewOptions(c.total,
+		progressbar.OptionSetWriter(c.w),
+		progressbar.OptionShowCount(),
+		progressbar.OptionSetWidth(20),
+		progressbar.OptionThrottle(50*time.Millisecond),
+		progressbar.OptionClearOnFinish(),
+		progressbar.OptionShowDescriptionAtLineEnd(),
+		progressbar.OptionSetRenderBlankState(true),
+	)
+}
+
+func (c *console) isTerminal() bool {
+	f, ok := c.w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 // advance reports a finished case: as a line, or on the bar with a line only for a failure.
@@ -83,16 +99,9 @@ func (c *console) advance(rows []results.Row) {
 	c.done++
 	var parts []string
 	failed := false
-	for _, r := range rows {
-		switch {
-		case r.Timed():
-			parts = append(parts, r.Device+" "+units.Micros(r.MedianUS.Value))
-		case r.Status == results.OK:
-			parts = append(parts, r.Device+" ok")
-		default:
-			parts = append(parts, fmt.Sprintf("%s %s (%s)", r.Device, r.Status, r.Message))
-		}
-		failed = failed || r.Status.Failed()
+	for _, row := range rows {
+		parts = append(parts, row.Device+" "+briefOutcome(row))
+		failed = failed || row.Status.Failed()
 	}
 	if c.bar == nil || failed {
 		c.print(fmt.Sprintf("[%d/%d] %s: %s", c.done, max(c.total, c.done), rows[0].Case(), strings.Join(parts, ", ")))
@@ -101,6 +110,17 @@ func (c *console) advance(rows []results.Row) {
 		c.bar.Describe(fmt.Sprintf("%.30s", table.Plain(rows[0].Case())))
 		_ = c.bar.Set(min(c.done, c.total))
 	}
+}
+
+// briefOutcome returns a row's time or, if it has none, its status.
+func briefOutcome(row results.Row) string {
+	switch {
+	case row.Timed():
+		return units.Micros(row.MedianUS.Value)
+	case row.Status == results.OK:
+		return "ok"
+	}
+	return fmt.Sprintf("%s (%s)", row.Status, row.Message)
 }
 
 // finish removes the progress bar.

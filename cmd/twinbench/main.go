@@ -40,7 +40,8 @@ func execute(ctx context.Context, args []string, out, errOut io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(out)
 	root.SetErr(errOut)
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	switch {
 	case ctx.Err() != nil:
 		fmt.Fprintln(errOut, "twinbench: interrupted")
 		return exitInterrupted
@@ -68,8 +69,21 @@ usage or input or when nothing could run, 130 after an interrupt.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(devicesCommand(), listCommand(), runCommand(), checkCommand(), tuneCommand(), initCommand(), explainCommand(), showCommand(),
-		reportCommand(), compareCommand(), mergeCommand(), doctorCommand(), manCommand())
+	root.AddCommand(
+		devicesCommand(),
+		listCommand(),
+		runCommand(),
+		checkCommand(),
+		tuneCommand(),
+		initCommand(),
+		explainCommand(),
+		showCommand(),
+		reportCommand(),
+		compareCommand(),
+		mergeCommand(),
+		doctorCommand(),
+		manCommand(),
+	)
 	return root
 }
 

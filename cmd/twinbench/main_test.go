@@ -34,7 +34,8 @@ var poclOnly = []string{"POCL_DEVICES=pthread basic", "OCL_ICD_VENDORS=pocl.icd"
 
 // status runs twinbench and checks its exit status: status 2 run nothing.
 func status(ts *testscript.TestScript, _ bool, args []string) {
-	got, err := 0, ts.Exec("twinbench", args[1:]...)
+	got := 0
+	err := ts.Exec("twinbench", args[1:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		got = exit.ExitCode()
 	} else {
@@ -48,7 +49,8 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 // refused checks that twinbench exits 2 with one line that matches a pattern: refused 'pattern' run nothing.
 func refused(ts *testscript.TestScript, _ bool, args []string) {
 	status(ts, false, append([]string{"2"}, args[1:]...))
-	if stderr := ts.ReadFile("stderr"); !regexp.MustCompile(`^twinbench: .*` + args[0] + `.*\n$`).MatchString(stderr) {
+	stderr := ts.ReadFile("stderr")
+	if !regexp.MustCompile(`^twinbench: .*` + args[0] + `.*\n$`).MatchString(stderr) {
 		ts.Fatalf("want one line that matches %q, got %q", args[0], stderr)
 	}
 }
@@ -61,8 +63,10 @@ func TestScripts(t *testing.T) {
 		Dir:  "testdata",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "refused": refused},
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(append(env.Vars, poclOnly...),
-				"POCL_CACHE_DIR="+filepath.Join(cache, "pocl", "kcache"), "ROOT="+root, "PYTHON="+testenv.Python(t))
+			env.Vars = append(env.Vars, poclOnly...)
+			env.Setenv("POCL_CACHE_DIR", filepath.Join(cache, "pocl", "kcache"))
+			env.Setenv("ROOT", root)
+			env.Setenv("PYTHON", testenv.Python(t))
 			return nil
 		},
 	})

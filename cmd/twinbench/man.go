@@ -13,25 +13,41 @@ import (
 // manCommand prints the manual page from the commands' help, for packaging.
 func manCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "man", Hidden: true, Args: cobra.NoArgs,
+		Use:    "man",
+		Hidden: true,
+		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			root := cmd.Root()
-			escape := strings.NewReplacer(`\`, `\e`, "-", `\-`, "\n.", "\n\\&.", "\n'", "\n\\&'").Replace
-			var out strings.Builder
-			fmt.Fprintf(&out, ".TH TWINBENCH 1 \"\" \"twinbench %s\"\n.SH NAME\ntwinbench \\- %s\n.SH DESCRIPTION\n%s\n.SH COMMANDS\n", root.Version, root.Short, escape(root.Long))
-			for _, c := range root.Commands() {
-				if c.IsAvailableCommand() {
-					fmt.Fprintf(&out, ".SS twinbench %s\n%s\n", escape(c.Use), escape(cmp.Or(c.Long, c.Short)))
-					c.Flags().VisitAll(func(f *pflag.Flag) {
-						if value, usage := pflag.UnquoteUsage(f); !f.Hidden {
-							fmt.Fprintf(&out, ".TP\n\\fB\\-\\-%s\\fR %s\n%s\n", escape(f.Name), escape(value), escape(usage))
-						}
-					})
-					fmt.Fprintf(&out, ".PP\n.nf\n%s\n.fi\n", escape(c.Example))
-				}
-			}
-			_, err := io.WriteString(cmd.OutOrStdout(), out.String())
+			_, err := io.WriteString(cmd.OutOrStdout(), manPage(cmd.Root()))
 			return err
 		},
 	}
+}
+
+// escapeRoff keeps text from being read as roff's requests and escapes.
+var escapeRoff = strings.NewReplacer(`\`, `\e`, "-", `\-`, "\n.", "\n\\&.", "\n'", "\n\\&'").Replace
+
+func manPage(root *cobra.Command) string {
+	var page strings.Builder
+	fmt.Fprintf(&page, ".TH TWINBENCH 1 \"\" \"twinbench %s\"\n", root.Version)
+	fmt.Fprintf(&page, ".SH NAME\ntwinbench \\- %s\n", root.Short)
+	fmt.Fprintf(&page, ".SH DESCRIPTION\n%s\n", escapeRoff(root.Long))
+	page.WriteString(".SH COMMANDS\n")
+	for _, cmd := range root.Commands() {
+		if cmd.IsAvailableCommand() {
+			writeManSection(&page, cmd)
+		}
+	}
+	return page.String()
+}
+
+func writeManSection(page *strings.Builder, cmd *cobra.Command) {
+	fmt.Fprintf(page, ".SS twinbench %s\n%s\n", escapeRoff(cmd.Use), escapeRoff(cmp.Or(cmd.Long, cmd.Short)))
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden {
+			return
+		}
+		value, usage := pflag.UnquoteUsage(flag)
+		fmt.Fprintf(page, ".TP\n\\fB\\-\\-%s\\fR %s\n%s\n", escapeRoff(flag.Name), escapeRoff(value), escapeRoff(usage))
+	})
+	fmt.Fprintf(page, ".PP\n.nf\n%s\n.fi\n", escapeRoff(cmd.Example))
 }

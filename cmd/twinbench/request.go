@@ -17,10 +17,17 @@ type request struct {
 	settings bench.Settings
 }
 
-var errNoCase = errors.New("there is no case to run: the constraints leave none, or there is no kernel for the chosen devices' API")
+var errNoCase = errors.New(
+	"there is no case to run: the constraints leave none, or there is no kernel for the chosen devices' API")
 
-// plan selects the devices, and joins this shard's part of each group's cases. It also counts the most cases that a group has in all shards.
-func (r request) plan(ctx context.Context, session *bench.Session, casesOf func([]backend.Info) ([][]bench.Trial, error)) (plan [][]bench.Trial, longest int, err error) {
+// A planner returns the cases for a group of devices, each as its trials.
+type planner func(devices []backend.Info) ([][]bench.Trial, error)
+
+// plan selects the devices, and joins this shard's part of each group's cases.
+// It also counts the most cases that a group has in all shards.
+func (r request) plan(
+	ctx context.Context, session *bench.Session, casesOf planner,
+) (plan [][]bench.Trial, longest int, err error) {
 	groups, err := session.Select(ctx, r.choice)
 	if err != nil {
 		return nil, 0, err
@@ -30,7 +37,8 @@ func (r request) plan(ctx context.Context, session *bench.Session, casesOf func(
 		if err != nil {
 			return nil, 0, err
 		}
-		plan, longest = append(plan, r.settings.Shard.Of(cases)...), max(longest, len(cases))
+		plan = append(plan, r.settings.Shard.Of(cases)...)
+		longest = max(longest, len(cases))
 	}
 	if longest == 0 {
 		return nil, 0, errNoCase
@@ -40,13 +48,15 @@ func (r request) plan(ctx context.Context, session *bench.Session, casesOf func(
 
 // atSpeedCase narrows a sweep that names no size to its last default one.
 func atSpeedCase(s bench.Sweep, devices []backend.Info) bench.Sweep {
-	if sizes := s.SizesFor(devices); s.Sizes == nil && len(s.Workload.Axes) > 0 {
+	if s.Sizes == nil && len(s.Workload.Axes) > 0 {
+		sizes := s.SizesFor(devices)
 		s.Sizes = sizes[len(sizes)-1:]
 	}
 	return s
 }
 
-// measureOne measures the first case, at the largest default size unless the request names one, on the first group or only its first device.
+// measureOne measures the first case, at the largest default size unless the
+// request names one, on the first group of devices or only on its first device.
 func (r request) measureOne(cmd *cobra.Command, oneDevice bool) ([]bench.Trial, []bench.Outcome, error) {
 	session := newConsole(cmd).session()
 	defer session.Close()

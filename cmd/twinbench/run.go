@@ -39,12 +39,14 @@ one row for each case and device. With no argument, run the whole suite.`,
 }
 
 func (f *runFlags) run(cmd *cobra.Command, args []string) error {
-	suite, summary := len(args) == 0, report.WriteSummary
+	suite := len(args) == 0
+	writeSummary := report.WriteSummary
 	if suite {
 		if len(f.sizes) > 0 {
 			return errors.New("--size needs a workload, since each has its own axes")
 		}
-		args, summary = builtinNames(), report.WriteSuite
+		args = builtinNames()
+		writeSummary = report.WriteSuite
 	}
 	r, err := f.parse(cmd, args)
 	if err != nil {
@@ -52,11 +54,12 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	return f.out.with(r.settings.Shard, true, func(record *bench.Record) error {
 		err := f.measure(cmd, r, suite, record)
-		if rows := record.Rows(); len(rows) > 0 && !errors.Is(err, bench.ErrChanged) {
-			err = errors.Join(err, summary(cmd.OutOrStdout(), rows))
+		rows := record.Rows()
+		if len(rows) > 0 && !errors.Is(err, bench.ErrChanged) {
+			err = errors.Join(err, writeSummary(cmd.OutOrStdout(), rows))
 			fmt.Fprintf(cmd.OutOrStdout(), "results: %s\n", f.out.path)
 		}
-		return cmp.Or(err, judge(record.Rows()))
+		return cmp.Or(err, judge(rows))
 	})
 }
 

@@ -27,15 +27,18 @@ import (
 
 type tuneFlags struct {
 	caseFlags
-	out        outputFlags
-	options    tune.Options
-	replay, t4 string
+	out     outputFlags
+	options tune.Options
+	replay  string
+	t4      string
 }
 
 const tuneBudget = 250 * time.Millisecond
 
 func tuneCommand() *cobra.Command {
 	var f tuneFlags
+	f.searches = true
+	f.settings.Budget = tuneBudget
 	cmd := &cobra.Command{
 		Use:   "tune WORKLOAD or MANIFEST",
 		Short: "Find the best local size and parameters for each device and size",
@@ -52,9 +55,11 @@ NAME.best.json and NAME.best.h.`,
 	f.addSweep(cmd)
 	f.out.add(cmd, outUsage)
 	flags := cmd.Flags()
-	f.settings.Budget, flags.Lookup("budget").DefValue = tuneBudget, tuneBudget.String()
-	flags.StringVar(&f.options.Strategy, "strategy", "", "`name` of the search: model, exhaustive or random (default exhaustive where the bounds allow, else model)")
-	flags.IntVar(&f.options.Evals, "evals", 0, fmt.Sprintf("try at most `N` configurations for each device and size (default all of up to %d, else %d)", tune.WholeLimit, tune.DefaultEvals))
+	flags.StringVar(&f.options.Strategy, "strategy", "",
+		"`name` of the search: model, exhaustive or random (default exhaustive where the bounds allow, else model)")
+	flags.IntVar(&f.options.Evals, "evals", 0, fmt.Sprintf(
+		"try at most `N` configurations for each device and size (default all of up to %d, else %d)",
+		tune.WholeLimit, tune.DefaultEvals))
 	flags.DurationVar(&f.options.TimeLimit, "time-limit", 0, "end each size's search after this long")
 	flags.StringVar(&f.t4, "t4", "", "also write all that was tried to this `file`, in the T4 format")
 	flags.StringVar(&f.replay, "replay", "", "search this measured T4 `file` (.json or .json.gz), with no device")
@@ -62,8 +67,12 @@ NAME.best.json and NAME.best.h.`,
 }
 
 func (f *tuneFlags) validate(cmd *cobra.Command, args []string) error {
+	wantArgs := 1
+	if f.replay != "" {
+		wantArgs = 0
+	}
 	switch {
-	case f.replay == "" && len(args) != 1, f.replay != "" && len(args) > 0:
+	case len(args) != wantArgs:
 		return errors.New("tune needs one workload or manifest, or else --replay")
 	case cmd.Flags().Changed("evals") && f.options.Evals < 1:
 		return fmt.Errorf("--evals must be at least 1, not %d", f.options.Evals)
@@ -82,49 +91,85 @@ func (f *tuneFlags) validate(cmd *cobra.Command, args []string) error {
 func (f *tuneFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.validate(cmd, args); err != nil {
 		return err
-	} else if f.replay != "" {
+	}
+	if f.replay != "" {
 		return f.runReplay(cmd)
 	}
 	r, err := f.parse(cmd, args)
 	if err != nil {
 		return err
 	}
-	if r.settings.KernelCache = os.Getenv("TWINBENCH_CACHE"); r.settings.KernelCache == "" {
-		if folder, err := os.UserCacheDir(); err == nil {
-			r.settings.KernelCache = filepath.Join(folder, "twinbench")
-		}
-	}
+	r.settings.KernelCache = kernelCacheFolder()
 	diskcache.Trim(r.settings.KernelCache)
 	f.t4 = withShard(f.t4, r.settings.Shard)
-	return f.out.with(r.settings.Shard, true, func(record *bench.Record) error {
-		answers, err := f.search(cmd, r, record)
-		rows := record.Rows()
-		if len(rows) == 0 && err == nil && r.settings.Shard.Index > 0 { // the first has a case if there is any
-			newConsole(cmd).say(noCaseIn(r.settings.Shard))
-			return nil
-		} else if len(rows) == 0 || errors.Is(err, bench.ErrChanged) {
-			return cmp.Or(err, errNoCase)
-		}
+	return f.out.with(r.settings.Shard, true, func(record *bench.Record) error { return f.tune(cmd, r, record) })
+}
+
+// kernelCacheFolder returns where compiled kernels are kept, or "" if there is no such place.
+func kernelCacheFolder() string {
+	if folder := os.Getenv("TWINBENCH_CACHE"); folder != "" {
+		return folder
+	}
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(folder, "twinbench")
+}
+
+// tune searches and reports. After an error it still shows the winners so far, but leaves their files as they were.
+func (f *tuneFlags) tune(cmd *cobra.Command, r request, record *bench.Record) error {
+	answers, err := f.search(cmd, r, record)
+	rows := record.Rows()
+	if len(rows) == 0 && err == nil && r.settings.Shard.Index > 0 { // the first has a case if there is any
+		newConsole(cmd).say(noCaseIn(r.settings.Shard))
+		return nil
+	}
+	if len(rows) == 0 || errors.Is(err, bench.ErrChanged) {
+		return cmp.Or(err, errNoCase)
+	}
+
+	written := []string{f.out.path}
+	if err == nil {
 		stem := strings.TrimSuffix(f.out.path, filepath.Ext(f.out.path))
-		written := []string{f.out.path}
-		if err == nil {
-			written = append(written, stem+".best.json", stem+".best.h")
-			err = errors.Join(f.writeT4(rows),
-				files.Replace(written[1], func(w io.Writer) error { return tune.WriteJSON(w, answers) }),
-				files.Replace(written[2], func(w io.Writer) error { return tune.WriteHeader(w, answers) }))
+		jsonPath := stem + ".best.json"
+		headerPath := stem + ".best.h"
+		written = append(written, jsonPath, headerPath)
+		err = errors.Join(
+			f.writeT4(rows),
+			files.Replace(jsonPath, func(w io.Writer) error { return tune.WriteJSON(w, answers) }),
+			files.Replace(headerPath, func(w io.Writer) error { return tune.WriteHeader(w, answers) }),
+		)
+	}
+	err = errors.Join(err, tune.WriteText(cmd.OutOrStdout(), answers))
+	fmt.Fprintf(cmd.OutOrStdout(), "\n%sresults: %s\n", report.Tally(rows, nil), strings.Join(written, ", "))
+	if err != nil {
+		return err
+	}
+	return judgeTuning(rows, answers)
+}
+
+// judgeTuning returns the error that gives a search its exit status. Finalists that failed count, though not recorded.
+func judgeTuning(screened []results.Row, answers []tune.Answer) error {
+	rows := slices.Clone(screened)
+	for _, answer := range answers {
+		for _, winner := range answer.Winners {
+			rows = append(rows, winner.Failed...)
 		}
-		err = errors.Join(err, tune.WriteText(cmd.OutOrStdout(), answers))
-		fmt.Fprintf(cmd.OutOrStdout(), "\n%sresults: %s\n", report.Tally(rows, nil), strings.Join(written, ", "))
-		for _, answer := range answers {
-			for _, winner := range answer.Winners {
-				rows = append(slices.Clip(rows), winner.Failed...)
-			}
-		}
-		if err == nil && !slices.ContainsFunc(rows, func(r results.Row) bool { return r.Status != results.Skipped }) {
-			return errors.New("no configuration could run")
-		}
-		return cmp.Or(err, judge(rows))
-	})
+	}
+	ran := func(row results.Row) bool { return row.Status != results.Skipped }
+	if !slices.ContainsFunc(rows, ran) {
+		return errors.New("no configuration could run")
+	}
+	return judge(rows)
+}
+
+// keepHeap tells the C library to keep freed memory. Compilers on many threads
+// otherwise spend much of their time returning it to the kernel and asking for it again.
+var keepHeap = []string{
+	"MALLOC_TRIM_THRESHOLD_=268435456",
+	"MALLOC_MMAP_THRESHOLD_=16777216",
+	"MALLOC_TOP_PAD_=67108864",
 }
 
 func (f *tuneFlags) search(cmd *cobra.Command, r request, record *bench.Record) ([]tune.Answer, error) {
@@ -132,13 +177,18 @@ func (f *tuneFlags) search(cmd *cobra.Command, r request, record *bench.Record) 
 	defer console.finish()
 	session := console.session()
 	defer session.Close()
-	// Compilers on many threads otherwise spend much of their time returning memory to the kernel and asking for it again.
-	session.Worker.Env = []string{"MALLOC_TRIM_THRESHOLD_=268435456", "MALLOC_MMAP_THRESHOLD_=16777216", "MALLOC_TOP_PAD_=67108864"}
+	session.Worker.Env = keepHeap
 	groups, err := session.Select(cmd.Context(), r.choice)
 	if err != nil {
 		return nil, err
 	}
-	tuner := &tune.Tuner{Options: f.options, Settings: r.settings, Record: record, Expect: console.expect, Progress: console.advance}
+	tuner := &tune.Tuner{
+		Options:  f.options,
+		Settings: r.settings,
+		Record:   record,
+		Expect:   console.expect,
+		Progress: console.advance,
+	}
 	answers := make([][]tune.Answer, len(groups))
 	err = session.EachGroup(cmd.Context(), groups, func(ctx context.Context, own *bench.Session, i int) (err error) {
 		answers[i], err = tuner.Run(ctx, own, groups[i], r.sweeps[0])
@@ -161,18 +211,27 @@ func (f *tuneFlags) runReplay(cmd *cobra.Command) error {
 	}
 	return f.out.with(bench.Shard{}, false, func(record *bench.Record) error {
 		rows, err := recording.Replay(cmd.Context(), f.options, f.seed)
-		if err = errors.Join(err, record.Add(rows...), f.writeT4(rows)); err != nil {
+		err = errors.Join(err, record.Add(rows...), f.writeT4(rows))
+		if err != nil {
 			return err
 		}
-		best, all := recording.Best()
-		fmt.Fprintf(cmd.OutOrStdout(), "tried %d of %s\n", len(rows), units.Count(all, "configuration"))
-		if rows = slices.DeleteFunc(rows, func(r results.Row) bool { return !r.Timed() }); len(rows) == 0 {
-			fmt.Fprintln(cmd.OutOrStdout(), "none of them passed")
-			return errFailed
-		}
-		found := slices.MinFunc(rows, func(a, b results.Row) int { return cmp.Compare(a.MedianUS.Value, b.MedianUS.Value) })
-		fmt.Fprintf(cmd.OutOrStdout(), "best: %s, %s\nscore: %.3f (the file's best time, %s, over that)\n",
-			table.Plain(found.Params), units.Micros(found.MedianUS.Value), best/found.MedianUS.Value, units.Micros(best))
-		return nil
+		return printScore(cmd.OutOrStdout(), recording, rows)
 	})
+}
+
+// printScore says how near a replay came to the recording's best.
+func printScore(w io.Writer, recording *tune.Recording, tried []results.Row) error {
+	bestUS, all := recording.Best()
+	fmt.Fprintf(w, "tried %d of %s\n", len(tried), units.Count(all, "configuration"))
+	passed := slices.DeleteFunc(slices.Clone(tried), func(row results.Row) bool { return !row.Timed() })
+	if len(passed) == 0 {
+		fmt.Fprintln(w, "none of them passed")
+		return errFailed
+	}
+	byTime := func(a, b results.Row) int { return cmp.Compare(a.MedianUS.Value, b.MedianUS.Value) }
+	found := slices.MinFunc(passed, byTime)
+	foundUS := found.MedianUS.Value
+	fmt.Fprintf(w, "best: %s, %s\n", table.Plain(found.Params), units.Micros(foundUS))
+	fmt.Fprintf(w, "score: %.3f (the file's best time, %s, over that)\n", bestUS/foundUS, units.Micros(bestUS))
+	return nil
 }
