@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 # Where scripts/install.sh puts what Debian does not have.
 export TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/twinbench-tools
 
-.PHONY: build run test lint gpu-bundle slurm-test dist
+.PHONY: build run test race lint apidiff gpu-bundle slurm-test dist
 
 build:
 	go build -trimpath -ldflags='$(LDFLAGS)' -o bin/twinbench ./cmd/twinbench
@@ -15,9 +15,16 @@ run: build
 	@bin/twinbench devices 2>/dev/null || scripts/install.sh pocl
 	bin/twinbench run moveout --local 32..1024 --budget 250ms
 
+WITH_TOOLS = TWINBENCH_NVRTC="$$(scripts/install.sh nvrtc-path)" PATH="$$PATH:$(TOOLS)/cuda12/bin"
+
 test:
 	@scripts/install.sh test
-	TWINBENCH_NVRTC="$$(scripts/install.sh nvrtc-path)" PATH="$$PATH:$(TOOLS)/cuda12/bin" go test -timeout 30m $(TESTFLAGS) ./...
+	$(WITH_TOOLS) go test -timeout 30m $(TESTFLAGS) ./...
+
+# The concurrent packages, under the race detector.
+race:
+	@scripts/install.sh test
+	$(WITH_TOOLS) scripts/race.sh $(TESTFLAGS)
 
 lint:
 	@scripts/install.sh lint
@@ -26,6 +33,11 @@ lint:
 	for system in linux/amd64 linux/arm64 windows/amd64 darwin/arm64 darwin/amd64; do \
 		GOOS=$${system%/*} GOARCH=$${system#*/} go vet ./... || exit; done
 	PATH="$(TOOLS)/lint/bin:$$PATH" golangci-lint run
+
+# Fails on an incompatible change to the Go API of a commit in scripts/releases.txt.
+apidiff:
+	@scripts/install.sh apidiff
+	PATH="$(TOOLS)/apidiff/bin:$$PATH" scripts/apidiff.sh
 
 # Everything that checks and benchmarks a GPU machine that has no Go.
 gpu-bundle: build

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what a make target needs and is missing, and says what that is.
-# Usage: install.sh pocl | test | lint | slurm | dist | nvrtc-path
+# Usage: install.sh pocl | test | lint | apidiff | slurm | dist | nvrtc-path
 set -eu
 tools=${TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/twinbench-tools}
 
@@ -66,11 +66,18 @@ lint)
 		GOBIN="$tools/lint/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version
 	}
 	;;
+apidiff)
+	version=v0.0.0-20261121134650-e1094eeca1b5
+	go version -m "$tools/apidiff/bin/apidiff" 2>/dev/null | grep -q "$version" || {
+		echo "Building apidiff $version into $tools/apidiff"
+		GOBIN="$tools/apidiff/bin" go install golang.org/x/exp/cmd/apidiff@$version
+	}
+	;;
 slurm) debian pocl-opencl-icd ocl-icd-libopencl1 slurm-wlm munge ;;
 dist) debian zip dpkg ;;
 nvrtc-path) nvrtc_path ;;
 *)
-	echo "usage: $0 pocl | test | lint | slurm | dist | nvrtc-path" >&2
+	echo "usage: $0 pocl | test | lint | apidiff | slurm | dist | nvrtc-path" >&2
 	exit 2
 	;;
 esac
