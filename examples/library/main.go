@@ -12,19 +12,31 @@ import (
 )
 
 var kernels = map[backend.API]string{
-	backend.CUDA:   `__global__ void square(int n, float *x, float *y) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) y[i] = x[i] * x[i]; }`,
-	backend.OpenCL: `__kernel void square(int n, __global float *x, __global float *y) { int i = get_global_id(0); if (i < n) y[i] = x[i] * x[i]; }`,
+	backend.CUDA: `
+		__global__ void square(int n, float *x, float *y) {
+			int i = blockIdx.x * blockDim.x + threadIdx.x;
+			if (i < n) y[i] = x[i] * x[i];
+		}`,
+	backend.OpenCL: `
+		__kernel void square(int n, __global float *x, __global float *y) {
+			int i = get_global_id(0);
+			if (i < n) y[i] = x[i] * x[i];
+		}`,
 }
 
+// describe returns the job for one case on one device: its buffers, their right values, and its one launch.
 func describe(c workload.Case, device backend.Info) (*workload.Job, error) {
-	n, x := c.Size[0], func(i int64) float32 { return float32(i % 100) }
+	n := c.Size[0]
+	x := func(i int64) float32 { return float32(i % 100) }
+	y := func(i int64) float32 { return x(i) * x(i) }
 	return &workload.Job{
 		Buffers: []workload.Buffer{
 			workload.Input("x", n, x),
-			workload.Output("y", n, workload.Tolerance{}, func(i int64) float32 { return x(i) * x(i) }),
+			workload.Output("y", n, workload.Tolerance{}, y),
 		},
 		Steps: []workload.Step{{
-			Source: &backend.Source{Name: "square", Text: kernels[device.API]}, Kernel: "square",
+			Source:   &backend.Source{Name: "square", Text: kernels[device.API]},
+			Kernel:   "square",
 			Geometry: backend.Geometry{Global: c.Size, Local: c.Local},
 			Args:     []workload.Arg{workload.ScalarArg(int32(n)), workload.BufferArg("x"), workload.BufferArg("y")},
 		}},
@@ -32,8 +44,14 @@ func describe(c workload.Case, device backend.Info) (*workload.Job, error) {
 }
 
 func main() {
-	square := &workload.Workload{Name: "square", Axes: []string{"n"}, Variants: []workload.Variant{{Name: "plain"}}, Describe: describe}
-	rows, err := bench.Run(context.Background(), bench.Sweep{Workload: square, Sizes: []backend.Dims{{100_000}}}, bench.Choice{}, bench.Settings{Samples: 30})
+	square := &workload.Workload{
+		Name:     "square",
+		Axes:     []string{"n"},
+		Variants: []workload.Variant{{Name: "plain"}},
+		Describe: describe,
+	}
+	sweep := bench.Sweep{Workload: square, Sizes: []backend.Dims{{100_000}}}
+	rows, err := bench.Run(context.Background(), sweep, bench.Choice{}, bench.Settings{Samples: 30})
 	if err != nil {
 		log.Fatal(err)
 	}
