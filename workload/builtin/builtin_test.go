@@ -66,10 +66,11 @@ func TestTraitsAndDrift(t *testing.T) {
 }
 
 func TestKernelsGoByLanguage(t *testing.T) {
+	twins := map[backend.API]backend.API{"like-cuda": backend.CUDA, "like-opencl": backend.OpenCL}
 	for _, w := range All() {
 		for _, v := range w.Variants {
 			c := smallCase(w, v, "")
-			for api, twin := range map[backend.API]backend.API{"like-cuda": backend.CUDA, "like-opencl": backend.OpenCL} {
+			for api, twin := range twins {
 				job, err := w.Describe(c, backend.Info{API: api})
 				if err != nil {
 					t.Fatal(err)
