@@ -1,15 +1,14 @@
 // Package manifest turns a YAML file that describes a user's own kernels into a
 // [workload.Workload], and drafts such a file from the kernels' signatures.
 // The project's docs/manifests.md is the format's reference.
+//
+// [Load] reads the file once: its YAML becomes nodes, and the nodes variants, each with its
+// arguments and, for each API, its steps. Expressions stay open until a case is described.
+// A scope then gives their names the values of that case, and yields the buffers and launches of its job.
 package manifest
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,115 +18,149 @@ import (
 	"github.com/twinbench/twinbench/internal/base/textfile"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft"
 	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
 
-var apis = []backend.API{backend.CUDA, backend.OpenCL}
-
-// variantKeys are the top-level keys that a variant may override.
-var variantKeys = strings.Fields("cuda opencl kernel sizes cases global local args bytes flops params problem defines constraints include options steps")
-
-// Load reads a manifest and the sources that it names.
-func Load(path string) (w *workload.Workload, err error) {
+// Load reads a manifest and the sources that it names. The APIs that it knows are those of [backend.APIs].
+func Load(path string) (*workload.Workload, error) {
 	text, err := textfile.Read(path, maxBytes)
 	if err != nil {
 		return nil, err
 	}
-	err = abort.Try(func() { w = build(path, parseYAML(path, text)) })
-	return w, err
+	var m *manifest
+	if err := abort.Try(func() { m = read(path, parseYAML(path, text)) }); err != nil {
+		return nil, err
+	}
+	return m.workload(), nil
 }
 
-func build(path string, root *node) *workload.Workload {
-	root.only(append([]string{"name", "variants", "reference"}, variantKeys...)...)
-	w := &workload.Workload{Origin: path, Reference: root.get("reference").scalar(),
-		Name: cmp.Or(root.get("name").scalar(), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))}
+// Draft returns a commented manifest, to be saved in folder, for source files in different languages, such as
+// a .cu file, a .cl file or both. It takes the named kernel or, if that is empty, the first that they all have.
+func Draft(paths []string, kernel, folder string) (string, error) {
+	return draft.Manifest(paths, kernel, folder)
+}
+
+// manifest is a file that has been read.
+type manifest struct {
+	path, name string
+	variants   []*variant // at least one
+	reference  *variant   // or nil
+
+	fingerprints sync.Map // a func() string for each variant and API
+}
+
+// variantKeys returns the top-level keys that a variant may override.
+func variantKeys() []string {
+	return append(sectionKeys(),
+		"kernel", "sizes", "cases", "global", "local", "args", "bytes", "flops",
+		"params", "problem", "defines", "constraints", "include", "options", "steps")
+}
+
+func read(path string, root *node) *manifest {
+	root.only(append([]string{"name", "variants", "reference"}, variantKeys()...)...)
+	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	m := &manifest{path: path, name: cmp.Or(root.get("name").scalar(), stem)}
+	m.readVariants(root)
+	m.readReference(root.get("reference"))
+	return m
+}
+
+func (m *manifest) readVariants(root *node) {
 	overrides := root.get("variants").entries()
 	if len(overrides) == 0 {
 		overrides = []*node{{key: "default"}}
 	}
-	files, variants := &sources{folder: filepath.Dir(path)}, map[string]*variant{}
-	var names []string
-	var sizes []backend.Dims
-	listed := map[string]bool{}
-	for i, over := range overrides {
-		v := readVariant(over.key, root.overlaid(over.only(variantKeys...)), files)
-		if i > 0 && !slices.Equal(v.axes, w.Axes) {
-			over.fail("variant %s has the size axes %v, and the first has %v", v.Name, v.axes, w.Axes)
-		}
-		for _, size := range v.Sizes {
-			if !listed[size.String()] {
-				listed[size.String()], sizes = true, append(sizes, size)
-			}
-		}
-		variants[v.Name], names, w.Axes, w.Variants = v, append(names, v.Name), v.axes, append(w.Variants, v.Variant)
-	}
-	for i, v := range w.Variants {
-		if len(v.Sizes) == len(sizes) {
-			w.Variants[i].Sizes = nil
+	files := newSources(filepath.Dir(m.path))
+	for _, override := range overrides {
+		override.only(variantKeys()...)
+		v := readVariant(override.key, root.overlaid(override), files)
+		m.variants = append(m.variants, v)
+		if first := m.variants[0]; !slices.Equal(v.axes, first.axes) {
+			override.fail("variant %s has the size axes %v, and the first has %v", v.Name, v.axes, first.axes)
 		}
 	}
-	if w.Reference != "" && variants[w.Reference] == nil {
-		root.get("reference").fail("there is no variant %q; %s", w.Reference, suggest.Hint(w.Reference, names))
+}
+
+func (m *manifest) readReference(n *node) {
+	name := n.scalar()
+	if name == "" {
+		return
 	}
+	m.reference = m.variant(name)
+	if m.reference == nil {
+		var known []string
+		for _, v := range m.variants {
+			known = append(known, v.Name)
+		}
+		n.fail("there is no variant %q; %s", name, suggest.Hint(name, known))
+	}
+}
+
+// variant returns the variant of the given name, or nil.
+func (m *manifest) variant(name string) *variant {
+	for _, v := range m.variants {
+		if v.Name == name {
+			return v
+		}
+	}
+	return nil
+}
+
+func (m *manifest) workload() *workload.Workload {
+	w := &workload.Workload{
+		Name:        m.name,
+		Axes:        m.variants[0].axes,
+		Describe:    m.describe,
+		Allowed:     m.allowed,
+		Fingerprint: m.fingerprint,
+		Origin:      m.path,
+	}
+	if m.reference != nil {
+		w.Reference = m.reference.Name
+	}
+	sizes := m.sizes()
 	if len(w.Axes) > 0 {
 		w.Sizes = func(backend.Info) []backend.Dims { return sizes }
 	}
-	w.Describe = func(c workload.Case, device backend.Info) (job *workload.Job, err error) {
-		err = abort.Try(func() { job = variants[c.Variant].scope(c, device.API).job() })
-		return job, err
-	}
-	w.Allowed = func(c workload.Case) (allowed bool, err error) {
-		err = abort.Try(func() { allowed = variants[c.Variant].allows(c) })
-		return allowed, err
-	}
-	var prints sync.Map
-	w.Fingerprint = func(name string, api backend.API) string {
-		once, _ := prints.LoadOrStore(name+"/"+string(api), sync.OnceValue(func() string {
-			text := variants[name].fingerprint(api)
-			if reference := variants[w.Reference]; reference != nil {
-				text += reference.fingerprint(backend.CUDA) + reference.fingerprint(backend.OpenCL)
-			}
-			return digest(text)
-		}))
-		return once.(func() string)()
+	for _, v := range m.variants {
+		described := v.Variant
+		if len(v.Sizes) == len(sizes) {
+			described.Sizes = nil // it has all of the workload's
+		}
+		w.Variants = append(w.Variants, described)
 	}
 	return w
 }
 
-func digest(parts ...any) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, parts...)))
+// sizes returns the sizes of all variants, each once.
+func (m *manifest) sizes() []backend.Dims {
+	var all []backend.Dims
+	for _, v := range m.variants {
+		all = append(all, v.Sizes...)
+	}
+	return distinct(all, backend.Dims.String)
 }
 
-// fingerprint covers all that decides what an API's rows measure: not which cases are run, but the rest of the manifest, the sources and the data.
-func (v *variant) fingerprint(api backend.API) string {
-	other := apis[1-slices.Index(apis, api)]
-	parts := []string{v.root.canonical("name", "variants", "sizes", "cases", "local", "params", "constraints", string(other))}
-	for _, s := range v.steps[api] {
-		parts = append(parts, s.source.digest)
-	}
-	for _, arg := range v.args {
-		for _, file := range []*template{arg.fill.file, arg.expect.file} {
-			if file == nil {
-				continue
-			}
-			folder, pattern := filepath.Split(v.files.path(placeholder.ReplaceAllString(strings.ReplaceAll(file.text, "[", "[[]"), "*")))
-			folder = filepath.Clean(folder)
-			matches, _ := fs.Glob(os.DirFS(folder), pattern) // a file that is missing is reported when it is needed
-			for _, name := range matches {
-				parts = append(parts, hashFile(filepath.Join(folder, name)))
-			}
+// distinct returns the first item with each key.
+func distinct[T any](items []T, key func(T) string) []T {
+	var kept []T
+	seen := map[string]bool{}
+	for _, item := range items {
+		if k := key(item); !seen[k] {
+			seen[k] = true
+			kept = append(kept, item)
 		}
 	}
-	return strings.Join(parts, "\n")
+	return kept
 }
 
-func hashFile(path string) string {
-	f, err := textfile.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	h := sha256.New()
-	_, _ = io.Copy(h, f) // a file that cannot be read is reported when it is needed
-	return string(h.Sum(nil))
+func (m *manifest) describe(c workload.Case, device backend.Info) (job *workload.Job, err error) {
+	err = abort.Try(func() { job = m.variant(c.Variant).scope(c, device.API).job() })
+	return job, err
+}
+
+func (m *manifest) allowed(c workload.Case) (allowed bool, err error) {
+	err = abort.Try(func() { allowed = m.variant(c.Variant).allows(c) })
+	return allowed, err
 }

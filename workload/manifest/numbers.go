@@ -12,20 +12,27 @@ import (
 	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
 )
 
+// noComponent means that no lane is being computed, so a vector's lane must be named.
+const noComponent = -1
+
 // readLane returns the lane that a path names, of the packed element that at finds.
-// A vector without a lane's name gives the component being computed, if that is not -1.
+// A vector without a lane's name gives the component being computed.
 func readLane(t workload.Type, path []string, component int, at func(*formula.State) []byte) (formula.Value, error) {
+	want := strings.Join(path[1:], ".")
 	var offset int64
 	var names []string
-	want, matched := strings.Join(path[1:], "."), 0
+	matched := 0
 	for _, lane := range t.Lanes {
 		within := want == "" || strings.HasPrefix(lane.Name, want+".")
-		if lane.Name == want || within && matched == component {
+		isComponent := within && matched == component
+		if lane.Name == want || isComponent {
 			return reader(lane.Kind, offset, at), nil
-		} else if within {
+		}
+		if within {
 			matched++
 		}
-		offset, names = offset+lane.Kind.Bytes(), append(names, lane.Name)
+		offset += lane.Kind.Bytes()
+		names = append(names, lane.Name)
 	}
 	if names[0] == "" {
 		return formula.Value{}, fmt.Errorf("%s is a plain %s, and has no part %s", path[0], t.Name, want)
@@ -34,12 +41,12 @@ func readLane(t workload.Type, path []string, component int, at func(*formula.St
 }
 
 func reader(kind workload.Kind, offset int64, at func(*formula.State) []byte) formula.Value {
-	switch {
-	case kind == workload.Float:
+	switch kind {
+	case workload.Float:
 		return formula.Value{Real: func(s *formula.State) float64 {
 			return float64(math.Float32frombits(binary.LittleEndian.Uint32(at(s)[offset:])))
 		}}
-	case kind.Real():
+	case workload.Double:
 		return formula.Value{Real: func(s *formula.State) float64 { return kind.Value(at(s)[offset:]) }}
 	}
 	return formula.Whole(func(s *formula.State) int64 {
@@ -51,63 +58,78 @@ func reader(kind workload.Kind, offset int64, at func(*formula.State) []byte) fo
 	})
 }
 
-// writer returns a function that evaluates an expression and stores it as a kind of
-// number. What does not fit is refused. A fraction is cut off, as in C, only if truncate is set.
-func writer(kind workload.Kind, text string, v formula.Value, truncate bool) func([]byte, *formula.State) {
-	number, size := v.Number(), kind.Bytes()
+// A writeFunc evaluates an expression and stores its value at the start of to.
+type writeFunc func(to []byte, s *formula.State)
+
+// writer stores the value v, which is spelt text, as a kind of number.
+// What does not fit is refused. A fraction is cut off, as in C, only if truncate is set.
+func writer(kind workload.Kind, text string, v formula.Value, truncate bool) writeFunc {
+	number := v.Number()
 	switch kind {
 	case workload.Double:
 		return func(to []byte, s *formula.State) { binary.LittleEndian.PutUint64(to, math.Float64bits(number(s))) }
 	case workload.Float:
 		return func(to []byte, s *formula.State) {
 			x := number(s)
-			if !truncate && !math.IsInf(x, 0) && math.IsInf(float64(float32(x)), 0) {
+			if !truncate && overflowsFloat(x) {
 				abort.Fail("%v does not fit in a float", x)
 			}
 			binary.LittleEndian.PutUint32(to, math.Float32bits(float32(x)))
 		}
 	}
-	low, limit := -math.Ldexp(1, int(8*size-1)), math.Ldexp(1, int(8*size-1))
-	if kind.Unsigned() {
-		low, limit = 0, 2*limit
+	// A literal may be too large for an expression's whole numbers.
+	if literal, err := strconv.ParseUint(text, 10, 64); err == nil && kind == workload.ULong {
+		return func(to []byte, _ *formula.State) { binary.LittleEndian.PutUint64(to, literal) }
 	}
-	literal, notLiteral := strconv.ParseUint(text, 10, 64) // which may be too large for an expression's whole numbers
-	return func(to []byte, s *formula.State) {
-		var bits uint64
-		if notLiteral == nil && kind == workload.ULong {
-			bits = literal
-		} else if v.Int != nil {
-			n := v.Int(s)
-			if bits = uint64(n); float64(n) < low || size < 8 && float64(n) >= limit {
-				abort.Fail("%d does not fit in %s", n, kind)
-			}
-		} else if x := number(s); !(math.Trunc(x) >= low && x < limit) || !truncate && x != math.Trunc(x) {
-			abort.Fail("%s does not fit in %s", formula.Real(x), kind)
-		} else if bits = uint64(int64(x)); x >= 0x1p63 {
-			bits = uint64(x)
-		}
-		for i := range size {
-			to[i] = byte(bits >> (8 * i))
-		}
+	t := newInteger(kind)
+	if v.Int != nil {
+		return func(to []byte, s *formula.State) { t.putWhole(to, v.Int(s)) }
 	}
+	return func(to []byte, s *formula.State) { t.putReal(to, number(s), truncate) }
 }
 
-// scalar evaluates a scalar argument, packed.
-func (s scope) scalar(arg *argument) (workload.Type, []byte) {
-	s = s.resolve("scalar " + arg.name)
-	t, _ := s.layout(&arg.field)
-	var packed []byte
-	for i, rule := range s.laneRules(&arg.field, valueOf) {
-		if rule.expression == nil {
-			arg.at.fail("%s.%s has no value", arg.name, t.Lanes[i].Name)
-		}
-		named := *rule.at
-		named.key = arg.name
-		packed = append(packed, constant(s, &expression{rule.Formula, &named}, func(v formula.Value) []byte {
-			to := make([]byte, t.Lanes[i].Kind.Bytes())
-			writer(t.Lanes[i].Kind, rule.Text, v, false)(to, new(formula.State))
-			return to
-		})...)
+func overflowsFloat(x float64) bool {
+	return !math.IsInf(x, 0) && math.IsInf(float64(float32(x)), 0)
+}
+
+// integer is a kind of whole number, whose values lie in [low, limit).
+type integer struct {
+	kind       workload.Kind
+	bytes      int64
+	low, limit float64
+}
+
+func newInteger(kind workload.Kind) *integer {
+	values := math.Ldexp(1, int(8*kind.Bytes()))
+	if kind.Unsigned() {
+		return &integer{kind: kind, bytes: kind.Bytes(), limit: values}
 	}
-	return t, packed
+	return &integer{kind: kind, bytes: kind.Bytes(), low: -values / 2, limit: values / 2}
+}
+
+func (t *integer) putWhole(to []byte, n int64) {
+	tooLarge := t.bytes < 8 && float64(n) >= t.limit // the largest int64 rounds up to a long's limit
+	if float64(n) < t.low || tooLarge {
+		abort.Fail("%d does not fit in %s", n, t.kind)
+	}
+	t.put(to, uint64(n))
+}
+
+func (t *integer) putReal(to []byte, x float64, truncate bool) {
+	inRange := math.Trunc(x) >= t.low && x < t.limit
+	losesFraction := !truncate && x != math.Trunc(x)
+	if !inRange || losesFraction {
+		abort.Fail("%s does not fit in %s", formula.Real(x), t.kind)
+	}
+	if x >= 0x1p63 {
+		t.put(to, uint64(x))
+		return
+	}
+	t.put(to, uint64(int64(x)))
+}
+
+func (t *integer) put(to []byte, value uint64) {
+	for i := range t.bytes {
+		to[i] = byte(value >> (8 * i))
+	}
 }

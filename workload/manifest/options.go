@@ -7,38 +7,62 @@ import (
 
 var optionStart = regexp.MustCompile(`^--?[A-Za-z]`)
 
-// readOptions takes in compiler options, and returns the folders of -I. Those of -D become defines, which break no built-in header.
+// readOptions takes in compiler options, and returns the folders of -I.
+// Those of -D become defines, which break no built-in header.
 func (s *step) readOptions(n *node) (include []string) {
-	for words := strings.Fields(strings.Join(n.scalars(), " ")); len(words) > 0; {
-		flag := words[0][:min(2, len(words[0]))]
-		if flag != "-D" && flag != "-I" {
-			s.options, words = append(s.options, words[0]), words[1:]
-			continue
-		}
-		// A folder or a value may hold spaces, so it runs to the next option outside brackets and quotes.
-		text := words[0][2:]
-		for words = words[1:]; len(words) > 0 && (unclosed(text) || !optionStart.MatchString(words[0])); words = words[1:] {
-			text += " " + words[0]
-		}
-		if text = unquoted(strings.TrimSpace(text)); flag == "-I" {
-			include = append(include, text)
-		} else if name, value, hasValue := strings.Cut(text, "="); hasValue {
-			s.defines = append(s.defines, define{identifier(n, name), &template{text: value}})
-		} else {
-			s.defines = append(s.defines, define{identifier(n, name), &template{text: "1"}})
+	for _, option := range splitOptions(strings.Join(n.scalars(), " ")) {
+		switch {
+		case strings.HasPrefix(option, "-I"):
+			include = append(include, optionValue(option))
+		case strings.HasPrefix(option, "-D"):
+			s.defines = append(s.defines, optionDefine(n, optionValue(option)))
+		default:
+			s.options = append(s.options, option)
 		}
 	}
 	return include
 }
 
-func unclosed(text string) bool {
-	return strings.Count(text, "(") > strings.Count(text, ")") || strings.Count(text, `"`)%2 == 1
+// splitOptions splits a command line at its spaces, but for those in the value of -D or -I.
+func splitOptions(line string) []string {
+	var options []string
+	for word := range strings.FieldsSeq(line) {
+		last := len(options) - 1
+		if last >= 0 && continues(options[last], word) {
+			options[last] += " " + word
+		} else {
+			options = append(options, word)
+		}
+	}
+	return options
 }
 
-// unquoted drops the quotes that a shell would need around a whole word.
-func unquoted(text string) string {
-	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
-		return text[1:last]
+// continues reports whether a word belongs to the option before it.
+// A folder or a value runs to the next option outside brackets and quotes.
+func continues(option, word string) bool {
+	if !strings.HasPrefix(option, "-D") && !strings.HasPrefix(option, "-I") {
+		return false
+	}
+	inQuotes := strings.Count(option, `"`)%2 == 1
+	return inQuotes || hasOpenBracket(option) || !optionStart.MatchString(word)
+}
+
+// optionValue returns what follows -D or -I, without the quotes that a shell would need around it.
+func optionValue(option string) string {
+	text := strings.TrimSpace(option[2:])
+	for _, quote := range []string{`"`, `'`} {
+		if len(text) > 1 && strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) {
+			return text[1 : len(text)-1]
+		}
 	}
 	return text
+}
+
+// optionDefine reads NAME or NAME=VALUE.
+func optionDefine(at *node, text string) define {
+	name, value, hasValue := strings.Cut(text, "=")
+	if !hasValue {
+		value = "1"
+	}
+	return define{name: identifier(at, name), value: &template{text: value}}
 }

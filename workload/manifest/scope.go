@@ -2,104 +2,51 @@ package manifest
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
 	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
-	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
 
-// expression is a formula and its place in the manifest.
-type expression struct {
-	*formula.Formula
-	at *node
-}
-
-func parseExpression(n *node) *expression {
-	if n == nil {
-		return nil
-	}
-	return parseText(n, n.scalar())
-}
-
-func parseText(at *node, text string) *expression {
-	f, err := formula.Parse(text)
-	if err != nil {
-		at.fail("%s: %v", at.key, err)
-	}
-	return &expression{f, at}
-}
-
-func parseExpressions(n *node) (all []*expression) {
-	for _, item := range n.list() {
-		all = append(all, parseExpression(item))
-	}
-	return all
-}
-
-// template is text in which each {expression} is replaced for each case.
-type template struct {
-	text  string
-	parts map[string]*expression // by placeholder
-}
-
-var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
-
-func parseTemplate(n *node) *template {
-	t := &template{text: strings.ReplaceAll(n.scalar(), "\n", " "), parts: map[string]*expression{}}
-	for _, part := range placeholder.FindAllString(t.text, -1) {
-		// A list or a statement in braces is C's.
-		if inner := part[1 : len(part)-1]; len(csource.Split(strings.NewReplacer("<", "", ">", "").Replace(inner))) == 1 && !strings.Contains(inner, ";") {
-			t.parts[part] = parseText(n, inner)
-		}
-	}
-	return t
-}
-
-func (t *template) names() (names []string) {
-	if t != nil {
-		for _, e := range t.parts {
-			names = append(names, e.Names...)
-		}
-	}
-	return names
-}
-
-// scope gives names their values in one case, through one API.
+// scope evaluates expressions in one case, through one API.
 type scope struct {
 	*variant
+	target    *target
 	c         workload.Case
-	api       backend.API
 	pass      int64
 	resolving []string // the defines and scalars being evaluated, which cannot stand for themselves
 }
 
 func (v *variant) scope(c workload.Case, api backend.API) scope {
-	return scope{variant: v, c: c, api: api}
+	return scope{variant: v, target: v.target(api), c: c}
 }
 
 // within runs work, and adds an expression's place and the case to its failure.
 func (s scope) within(e *expression, work func()) {
-	if err := abort.Try(work); err != nil && strings.HasPrefix(err.Error(), e.at.file+":") {
-		abort.Fail("%w", err) // from another expression, which has said where it is
-	} else if err != nil {
-		where := strings.Join(strings.Fields(fmt.Sprintf("size %s %s local %s", s.c.Size, s.c.Params, s.c.Local)), " ")
-		e.at.fail("%s: %s: %v (at %s)", e.at.key, e.Text, err, where)
+	if err := abort.Try(work); err != nil {
+		abort.Fail("%w", s.placed(e, err))
 	}
 }
 
+// placed adds an expression's place and the case to an error.
+func (s scope) placed(e *expression, err error) error {
+	if strings.HasPrefix(err.Error(), e.at.file+":") {
+		return err // from another expression, which has said where it is
+	}
+	where := strings.Fields(fmt.Sprintf("size %s %s local %s", s.c.Size, s.c.Params, s.c.Local))
+	return e.at.errorf("%s: %s: %v (at %s)", e.at.key, e.Text, err, strings.Join(where, " "))
+}
+
 // constant evaluates an expression that sees no buffer.
-func constant[T any](s scope, e *expression, evaluate func(formula.Value) T) (result T) {
+func constant[T any](s scope, e *expression, evaluate func(formula.Value) T) T {
+	var result T
 	s.within(e, func() { result = evaluate(e.Compile(formula.Scope{Lookup: s.lookup})) })
 	return result
 }
 
+// real evaluates an expression. An absent one is 0.
 func (s scope) real(e *expression) float64 {
 	if e == nil {
 		return 0
@@ -118,7 +65,8 @@ func (s scope) whole(e *expression, least int64) int64 {
 	})
 }
 
-func (s scope) dims(all []*expression) (dims backend.Dims) {
+func (s scope) dims(all []*expression) backend.Dims {
+	var dims backend.Dims
 	for _, e := range all {
 		dims = append(dims, s.whole(e, 1))
 	}
@@ -137,73 +85,24 @@ func (s scope) expand(t *template) string {
 	})
 }
 
-var localNames = []string{"local_x", "local_y", "local_z"}
-
-func (s scope) lookup(path []string, index func(*formula.State) int64) (formula.Value, error) {
-	name := path[0]
-	if index == nil && len(path) == 1 {
-		if axis := slices.Index(s.axes, name); axis >= 0 {
-			return formula.Int(s.c.Size[axis]), nil
-		} else if value := s.c.Params.Get(name); value != "" {
-			return s.macroValue(name, value), nil
-		} else if axis := slices.Index(localNames, strings.ToLower(name)); axis >= 0 {
-			return formula.Int(s.c.Local.At(axis)), nil
-		} else if name == "pass" {
-			return formula.Int(s.pass), nil
+// scalar evaluates a scalar argument, packed.
+func (s scope) scalar(arg *argument) (workload.Type, []byte) {
+	s = s.resolve(scalarPrefix + arg.name)
+	t := s.typeOf(&arg.field)
+	var packed []byte
+	for i, rule := range s.laneRules(&arg.field, valueOf) {
+		lane := t.Lanes[i]
+		if rule.expression == nil {
+			arg.at.fail("%s.%s has no value", arg.name, lane.Name)
 		}
-		for _, d := range slices.Concat(s.defines[s.api], s.defines[""]) {
-			if d.name == name && !slices.Contains(s.resolving, name) {
-				return s.macroValue(name, s.resolve(name).expand(d.value)), nil
-			}
-		}
+		named := &expression{Formula: rule.Formula, at: rule.at.renamed(arg.name)}
+		number := constant(s, named, func(v formula.Value) []byte {
+			to := make([]byte, lane.Kind.Bytes())
+			write := writer(lane.Kind, rule.Text, v, false)
+			write(to, new(formula.State))
+			return to
+		})
+		packed = append(packed, number...)
 	}
-	switch arg := s.argument(name); {
-	case arg == nil:
-		return formula.Value{}, fmt.Errorf("there is no name %q; %s", name, suggest.Hint(name, s.names()))
-	case arg.count != nil:
-		return formula.Value{}, fmt.Errorf("%s is a buffer, which only fill and expect can read, as %s[i]", name, name)
-	case index != nil:
-		return formula.Value{}, fmt.Errorf("%s is a scalar, and takes no index", name)
-	case slices.Contains(s.resolving, "scalar "+name):
-		return formula.Value{}, fmt.Errorf("%s depends on itself", name)
-	default:
-		t, packed := s.scalar(arg)
-		return readLane(t, path, -1, func(*formula.State) []byte { return packed })
-	}
-}
-
-// maxIndirection bounds chains of names, each of which could double the work.
-const maxIndirection = 6
-
-func (s scope) resolve(name string) scope {
-	if s.resolving = append(slices.Clip(s.resolving), name); len(s.resolving) > maxIndirection {
-		abort.Fail("names that stand for names are over the limit of %d deep", maxIndirection)
-	}
-	return s
-}
-
-// macroValue reads a macro as a number, else as an expression, else as a text.
-func (s scope) macroValue(name, text string) formula.Value {
-	if n, err := strconv.ParseInt(strings.TrimRight(text, "uUlL"), 0, 64); err == nil {
-		return formula.Int(n)
-	}
-	value := formula.Value{Text: text}
-	if f, err := formula.Parse(text); err == nil && !slices.Contains(s.resolving, name) {
-		_ = abort.Try(func() { value = f.Compile(formula.Scope{Lookup: s.resolve(name).lookup}) }) // else it stays a text
-	}
-	return value
-}
-
-func (s scope) names() []string {
-	names := slices.Concat(s.axes, localNames)
-	for _, p := range s.c.Params {
-		names = append(names, p.Name)
-	}
-	for _, d := range slices.Concat(s.defines[s.api], s.defines[""]) {
-		names = append(names, d.name)
-	}
-	for _, arg := range s.args {
-		names = append(names, arg.name)
-	}
-	return names
+	return t, packed
 }

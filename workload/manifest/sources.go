@@ -17,55 +17,75 @@ type sources struct {
 	read   map[string]*source
 }
 
-// source is a kernel file, ready for its API's compiler.
+func newSources(folder string) *sources {
+	return &sources{folder: folder, read: map[string]*source{}}
+}
+
+// source is a kernel file, ready for its language's compilers.
 type source struct {
 	backend.Source
-	all    string // its text and its headers'
-	digest string
+	all         string // its text and its headers'
+	digest      string // of all
+	fingerprint string
 }
 
 // path returns a file's name as seen from the working directory.
 func (s *sources) path(name string) string {
-	if name = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")); filepath.IsAbs(name) {
+	name = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/"))
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(s.folder, name)
 }
 
-func (s *sources) source(at *node, api backend.API, include []string) *source {
+// source returns the file that a node names, with its headers looked for in the include folders.
+func (s *sources) source(at *node, language backend.Language, include []string) *source {
 	path := s.path(at.scalar())
-	key := fmt.Sprintf("%s %q %q", api, path, include)
-	if s.read[key] != nil {
-		return s.read[key]
+	key := fmt.Sprintf("%v %q %q", language, path, include)
+	if known := s.read[key]; known != nil {
+		return known
 	}
 	folders := []string{filepath.Dir(path)}
 	for _, name := range include {
-		if info, err := os.Stat(s.path(name)); err != nil || !info.IsDir() {
-			at.fail("the include folder %s does not exist", s.path(name))
+		folder := s.path(name)
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			at.fail("the include folder %s does not exist", folder)
 		}
-		folders = append(folders, s.path(name))
+		folders = append(folders, folder)
 	}
-	tree, err := csource.ReadTree(path, folders)
+	src, err := readSource(path, folders, language)
 	if err != nil {
 		at.fail("%v", err)
 	}
-	src := &source{Source: backend.Source{Name: path, Text: tree.Files[path], Include: folders, Signatures: true}, all: tree.Text()}
-	src.digest = digest(src.all)
-	// OpenCL's options are one string, in which drivers split folders' names in their own ways.
-	if api == backend.OpenCL {
-		if src.Text, err = tree.Flatten(); err != nil {
-			at.fail("%v", err)
-		} else if !tree.Computed {
+	s.read[key] = src
+	return src
+}
+
+func readSource(path string, folders []string, language backend.Language) (*source, error) {
+	tree, err := csource.ReadTree(path, folders)
+	if err != nil {
+		return nil, err
+	}
+	all := tree.Text()
+	src := &source{
+		Source:      backend.Source{Name: path, Text: tree.Files[path], Include: folders, Signatures: true},
+		all:         all,
+		digest:      digest(all),
+		fingerprint: treeFingerprint(tree),
+	}
+	if language.InlineHeaders {
+		src.Text, err = tree.Flatten()
+		if err != nil {
+			return nil, err
+		}
+		if !tree.Computed {
 			src.Include = nil
 		}
 	}
 	// Caches go by the text, so it must change with the headers, or every time if they cannot all be known.
-	if src.Text += "\n// " + src.digest; tree.Computed {
+	src.Text += "\n// " + src.digest
+	if tree.Computed {
 		src.Text += rand.Text()
 	}
-	if s.read == nil {
-		s.read = map[string]*source{}
-	}
-	s.read[key] = src
-	return src
+	return src, nil
 }

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload"
-	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
 
 // step is a launch through one API, with all that it inherits.
@@ -26,214 +24,171 @@ type step struct {
 	swap                []string
 }
 
-// section returns what stands under an API's key. A file's name alone is its source.
-func section(n *node, api backend.API, moreKeys ...string) *node {
-	s := n.get(string(api))
-	if s != nil && !s.isMap {
-		file := *s
-		file.key = "source"
-		return &node{file: s.file, line: s.line, key: s.key, isMap: true, children: []*node{&file}}
-	}
-	if api == backend.CUDA {
-		moreKeys = append(moreKeys, "grid")
-	}
-	return s.only(append(moreKeys, "source", "kernel", "args", "defines", "include", "options")...)
+func (s *step) dims() int { return max(len(s.global), len(s.grid)) }
+
+// levels are the maps from which a step takes its keys. Either section may be nil.
+type levels struct {
+	own  *node // the API's section in the step
+	item *node // the step
+	top  *node // the API's section at the top level
+	root *node
+}
+
+// nearest returns a key's value at the innermost level that has it.
+func (l levels) nearest(key string) *node {
+	return cmp.Or(l.own.get(key), l.item.get(key), l.top.get(key), l.root.get(key))
 }
 
 // readSteps returns an API's steps, or nil if the manifest leaves the API out.
-func (v *variant) readSteps(api backend.API) (steps []*step) {
-	top, items := section(v.root, api, "params"), v.root.get("steps").list()
+func (v *variant) readSteps(t *target, top *node) []*step {
+	keys := slices.Concat([]string{"kernel", "global", "local", "args"}, sectionKeys(), []string{"repeat", "swap"})
+	items := v.root.get("steps").list()
 	for _, item := range items {
-		item.only("kernel", "global", "local", "args", "cuda", "opencl", "repeat", "swap")
+		item.only(keys...)
 	}
-	if top == nil && !slices.ContainsFunc(items, func(item *node) bool { return section(item, api).get("source") != nil }) {
+	hasSource := func(item *node) bool { return section(item, t.api).get("source") != nil }
+	if top == nil && !slices.ContainsFunc(items, hasSource) {
 		return nil
 	}
 	if len(items) == 0 {
-		items = []*node{{file: v.root.file, line: top.line}}
+		items = []*node{{file: v.root.file, line: top.line}} // one step, which inherits everything
 	}
+	var steps []*step
 	for _, item := range items {
-		steps = append(steps, v.readStep(api, top, item))
+		steps = append(steps, v.readStep(t, levels{own: section(item, t.api), item: item, top: top, root: v.root}))
 	}
 	for _, arg := range v.args {
-		name, found := regexp.MustCompile(`\b`+arg.symbol[strings.LastIndex(arg.symbol, ":")+1:]+`\b`), arg.symbol == "" || api != backend.CUDA
-		for _, s := range steps {
-			if arg.symbol != "" && api == backend.CUDA && name.MatchString(s.source.all) {
-				s.symbols, found = append(s.symbols, arg.symbol), true
-			}
-		}
-		if !found {
-			arg.at.get("symbol").fail("no CUDA source has the symbol %s", arg.symbol)
+		if arg.symbol != "" && t.language.Symbols {
+			bindSymbol(arg, t.api, steps)
 		}
 	}
 	return steps
 }
 
-func (v *variant) readStep(api backend.API, top, item *node) *step {
-	own := section(item, api)
-	first := func(key string) *node { return cmp.Or(own.get(key), item.get(key), top.get(key), v.root.get(key)) }
-	s := &step{global: parseExpressions(first("global")), repeat: parseExpression(item.get("repeat")), swap: item.get("swap").scalars(),
-		grid: parseExpressions(own.get("grid")), defines: slices.Concat(v.defines[""], v.defines[api], readDefines(own.get("defines")))}
-	if s.grid == nil && item.get("global") == nil {
-		s.grid = parseExpressions(top.get("grid"))
-	}
-	switch dims := max(len(s.global), len(s.grid)); {
-	case dims < 1 || dims > 3:
-		cmp.Or(first("global"), item).fail("global must give the work-items needed, in 1 to 3 dimensions")
-	case item.get("local") == nil:
-		v.Dims = max(v.Dims, dims)
-	case len(item.get("local").list()) == 1 && dimsSyntax.MatchString(item.get("local").scalar()):
-		for text := range strings.SplitSeq(item.get("local").scalar(), "x") {
-			s.local = append(s.local, parseText(item.get("local"), text))
+// bindSymbol gives an argument's symbol to each step whose source mentions it.
+func bindSymbol(arg *argument, api backend.API, steps []*step) {
+	mention := regexp.MustCompile(`\b` + csource.Unqualified(arg.symbol) + `\b`)
+	found := false
+	for _, s := range steps {
+		if mention.MatchString(s.source.all) {
+			s.symbols = append(s.symbols, arg.symbol)
+			found = true
 		}
-	default:
-		s.local = parseExpressions(item.get("local"))
 	}
-	var include []string
-	for _, level := range []*node{v.root, top, own} {
-		include = slices.Concat(include, level.get("include").scalars(), s.readOptions(level.get("options")))
+	if !found {
+		arg.at.get("symbol").fail("no %s source has the symbol %s", api.Title(), arg.symbol)
 	}
-	if first("source") == nil {
-		item.fail("%s needs a source", api)
+}
+
+func (v *variant) readStep(t *target, l levels) *step {
+	s := &step{
+		repeat:  parseExpression(l.item.get("repeat")),
+		swap:    l.item.get("swap").scalars(),
+		defines: slices.Concat(v.defines, t.defines, readDefines(l.own.get("defines"))),
 	}
-	s.source = v.files.source(first("source"), api, include)
-	if kernel := first("kernel"); kernel != nil {
-		s.kernel = parseTemplate(kernel)
-	} else if kernels := kernelsIn(s.source.all); len(kernels) == 1 {
-		s.kernel = &template{text: kernels[0].Name}
-	} else {
-		item.fail("%s needs a kernel, since %s has %d", api, s.source.Name, len(kernels))
+	s.readGeometry(l)
+	if l.item.get("local") == nil { // it takes the case's local size
+		v.Dims = max(v.Dims, s.dims())
 	}
+	s.readSource(l, t, v.files)
+	s.readKernel(l, t.api)
 	s.args = v.args
-	if list := cmp.Or(own.get("args"), item.get("args"), top.get("args")); list != nil {
+	if list := cmp.Or(l.own.get("args"), l.item.get("args"), l.top.get("args")); list != nil {
 		s.args = v.pickArguments(list)
 	}
-	v.checkSwap(item.get("swap"), s)
+	v.checkSwap(l.item.get("swap"), s)
 	return s
+}
+
+func (s *step) readGeometry(l levels) {
+	s.global = parseExpressions(l.nearest("global"))
+	s.grid = parseExpressions(l.own.get("grid"))
+	if s.grid == nil && l.item.get("global") == nil {
+		s.grid = parseExpressions(l.top.get("grid"))
+	}
+	if s.dims() < 1 || s.dims() > 3 {
+		cmp.Or(l.nearest("global"), l.item).fail("global must give the work-items needed, in 1 to 3 dimensions")
+	}
+	s.local = readStepLocal(l.item.get("local"))
 }
 
 var dimsSyntax = regexp.MustCompile(`^\d+(x\d+){1,2}$`)
 
-func kernelsIn(text string) []csource.Function {
-	return slices.DeleteFunc(csource.Functions(text), func(f csource.Function) bool { return !f.Kernel })
+// readStepLocal reads one expression for each axis, or a size such as 16x16.
+func readStepLocal(n *node) []*expression {
+	if len(n.list()) != 1 || !dimsSyntax.MatchString(n.scalar()) {
+		return parseExpressions(n)
+	}
+	var local []*expression
+	for text := range strings.SplitSeq(n.scalar(), "x") {
+		local = append(local, parseText(n, text))
+	}
+	return local
+}
+
+func (s *step) readSource(l levels, t *target, files *sources) {
+	var include []string
+	for _, level := range []*node{l.root, l.top, l.own} {
+		include = append(include, level.get("include").scalars()...)
+		include = append(include, s.readOptions(level.get("options"))...)
+	}
+	file := l.nearest("source")
+	if file == nil {
+		l.item.fail("%s needs a source", t.api)
+	}
+	s.source = files.source(file, t.language, include)
+}
+
+// readKernel takes the kernel that is named, or else the source's only one.
+func (s *step) readKernel(l levels, api backend.API) {
+	if named := l.nearest("kernel"); named != nil {
+		s.kernel = parseTemplate(named)
+		return
+	}
+	kernels := csource.Kernels(s.source.all)
+	if len(kernels) != 1 {
+		l.item.fail("%s needs a kernel, since %s has %d", api, s.source.Name, len(kernels))
+	}
+	s.kernel = &template{text: kernels[0].Name}
 }
 
 // pickArguments reads a list of arguments' names. An item may instead be a scalar or local memory of the step's own.
-func (v *variant) pickArguments(list *node) (args []*argument) {
+func (v *variant) pickArguments(list *node) []*argument {
+	var args []*argument
 	for _, item := range list.list() {
 		if item.isMap {
-			if shared := v.argument(item.get("name").scalar()); shared != nil {
-				item = shared.at.overlaid(item)
-			}
-			if args = append(args, readArgument(item)); args[len(args)-1].buffer() {
-				item.fail("a buffer is defined under the top-level args, and only named here")
-			}
+			args = append(args, v.readOwnArgument(item))
 		} else {
-			args = append(args, v.named(item, item.scalar()))
+			args = append(args, v.needArgument(item, item.scalar()))
 		}
 	}
 	return args
 }
 
-func (v *variant) named(at *node, name string) *argument {
-	if v.argument(name) == nil {
-		var known []string
-		for _, arg := range v.args {
-			known = append(known, arg.name)
-		}
-		at.fail("there is no argument %q; %s", name, suggest.Hint(name, known))
+// readOwnArgument reads a step's own argument, which inherits from the shared one of its name.
+func (v *variant) readOwnArgument(item *node) *argument {
+	if shared := v.argument(item.get("name").scalar()); shared != nil {
+		item = shared.at.overlaid(item)
 	}
-	return v.argument(name)
+	arg := readArgument(item)
+	if arg.isBuffer() {
+		item.fail("a buffer is defined under the top-level args, and only named here")
+	}
+	return arg
 }
 
 func (v *variant) checkSwap(at *node, s *step) {
-	if at != nil && (len(s.swap) != 2 || s.swap[0] == s.swap[1] || s.repeat == nil) {
+	if at == nil {
+		return
+	}
+	isPair := len(s.swap) == 2 && s.swap[0] != s.swap[1]
+	if !isPair || s.repeat == nil {
 		at.fail("swap takes two buffers, and needs repeat")
 	}
 	for _, name := range s.swap {
-		if arg := v.named(at, name); !arg.buffer() || arg.role == workload.In {
-			at.fail("%s is written once it is swapped, so it must be a buffer with the role inout, out or scratch", name)
+		if arg := v.needArgument(at, name); !arg.isBuffer() || arg.role == workload.In {
+			at.fail("%s is written once it is swapped, so it must be a buffer with the role inout, out or scratch",
+				name)
 		}
 	}
-}
-
-// maxLaunches is the most that the steps of one case may make.
-const maxLaunches = 100_000
-
-// job describes the scope's case.
-func (s scope) job() *workload.Job {
-	job := &workload.Job{Buffers: s.buffers(), Bytes: s.real(s.bytes), Flops: s.real(s.flops)}
-	programs := map[string]*backend.Source{} // so that steps with one text and one set of macros are compiled together
-	for _, step := range s.steps[s.api] {
-		passes := int64(1)
-		if step.repeat != nil {
-			if passes = s.whole(step.repeat, 0); passes > maxLaunches-int64(len(job.Steps)) {
-				step.repeat.at.fail("%d passes are over the limit of %d launches in a case", passes, maxLaunches)
-			}
-		}
-		for pass := range passes {
-			inPass := s
-			inPass.pass = pass
-			job.Steps = append(job.Steps, inPass.launch(step, programs))
-		}
-	}
-	return job
-}
-
-func (s scope) launch(step *step, programs map[string]*backend.Source) workload.Step {
-	g := backend.Geometry{Global: s.dims(step.global), Local: s.c.Local}
-	if dims := max(len(step.global), len(step.grid)); step.local != nil {
-		g.Local = s.dims(step.local)
-	} else if len(g.Local) > dims { // a step with fewer dimensions than another keeps the group's size
-		g.Local = append(slices.Clone(g.Local[:dims-1]), g.Local[dims-1:].Product())
-	}
-	launch := workload.Step{Geometry: g}
-	if grid := s.dims(step.grid); grid != nil {
-		launch.Needed, launch.Geometry.Global = g.Global, make(backend.Dims, max(len(grid), len(g.Local)))
-		for axis := range launch.Geometry.Global {
-			launch.Geometry.Global[axis] = backend.Dims{grid.At(axis), g.Local.At(axis)}.Product()
-		}
-	}
-	// Macros and local memory follow the step's own local size; all else, the case's.
-	own := s
-	own.c.Local = g.Local
-	launch.Kernel = own.expand(step.kernel)
-	source := step.source.Source
-	source.Options, source.Symbols = step.options, step.symbols
-	mentions := launch.Kernel
-	for _, d := range step.defines {
-		source.Defines = append(source.Defines, backend.Define{Name: d.name, Value: own.expand(d.value)})
-		mentions += " " + d.value.text
-	}
-	source.Defines = lastOfEach(append(source.Defines, own.c.Macros(step.source.all, mentions)...))
-	key := fmt.Sprint(source.Name, step.source.digest, source.Defines, source.Options)
-	if programs[key] == nil {
-		programs[key] = &source
-	}
-	launch.Source = programs[key]
-	for _, arg := range step.args {
-		switch i := slices.Index(step.swap, arg.name); {
-		case arg.buffer() && i >= 0:
-			launch.Args = append(launch.Args, workload.BufferArg(step.swap[(int64(i)+s.pass)%2]))
-		case arg.buffer():
-			launch.Args = append(launch.Args, workload.BufferArg(arg.name))
-		case arg.role == roleLocal:
-			t, _ := s.layout(&arg.field)
-			launch.Args = append(launch.Args, workload.Arg{Name: arg.name, Type: t, LocalBytes: min(backend.Dims{own.whole(arg.count, 1), t.Stride}.Product(), 1<<50)})
-		default:
-			t, packed := s.scalar(arg)
-			launch.Args = append(launch.Args, workload.Arg{Name: arg.name, Type: t, Value: t.Unpack(packed)})
-		}
-	}
-	return launch
-}
-
-// lastOfEach keeps the last definition of each macro, so that an API's overrides the shared one, and a parameter a define.
-func lastOfEach(defines []backend.Define) (kept []backend.Define) {
-	for i, d := range defines {
-		if !slices.ContainsFunc(defines[i+1:], func(later backend.Define) bool { return later.Name == d.Name }) {
-			kept = append(kept, d)
-		}
-	}
-	return kept
 }

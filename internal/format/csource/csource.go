@@ -218,3 +218,11 @@ func Fields(text, name string) []Param {
 	}
 	return fields
 }
+
+// Kernels returns the kernels that a file defines.
+func Kernels(text string) []Function {
+	return slices.DeleteFunc(Functions(text), func(f Function) bool { return !f.Kernel })
+}
+
+// Unqualified returns a name without its namespaces.
+func Unqualified(name string) string { return name[strings.LastIndex(name, ":")+1:] }

@@ -163,3 +163,6 @@ func (v Value) String() string {
 	}
 	return strconv.FormatFloat(x, 'g', -1, 64)
 }
+
+// Index gives the index of an array's element.
+type Index = func(*State) int64

@@ -1,0 +1,81 @@
+package manifest
+
+import (
+	"sync"
+
+	"github.com/twinbench/twinbench/internal/base/parallel"
+	"github.com/twinbench/twinbench/internal/format/npy"
+	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
+	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
+)
+
+// array is what a buffer holds before or after the launch, which expressions can read.
+type array struct {
+	typ      workload.Type
+	count    int64
+	generate workload.Generator
+	key      string                 // changes whenever the contents may
+	whole    func() ([]byte, error) // all of it, packed; made once, and only if it is asked for
+}
+
+// chunkElements is the least that one goroutine generates.
+const chunkElements = 1 << 12
+
+func newArray(t workload.Type, count int64, generate workload.Generator, key ...any) *array {
+	a := &array{typ: t, count: count, generate: generate, key: digest(t.Name, count, key)}
+	a.whole = sync.OnceValues(a.generateAll)
+	return a
+}
+
+func (a *array) generateAll() ([]byte, error) {
+	size := a.typ.PackedBytes()
+	data := make([]byte, a.count*size)
+	err := parallel.For(a.count, chunkElements, func(lo, hi int64) error {
+		return a.generate(&workload.Chunk{First: lo, Data: data[lo*size : hi*size]})
+	})
+	return data, err
+}
+
+// element returns a function that finds the element at an index. Messages call the array name.
+func (a *array) element(name string, index formula.Index) func(*formula.State) []byte {
+	size := a.typ.PackedBytes()
+	return func(s *formula.State) []byte {
+		data, err := a.whole()
+		i := index(s)
+		if err != nil {
+			abort.Fail("%w", err)
+		}
+		if i < 0 || i >= a.count {
+			abort.Fail("%s[%d] is outside its %d elements", name, i, a.count)
+		}
+		return data[i*size:]
+	}
+}
+
+// anyCount lets a file hold any number of elements.
+const anyCount = 0
+
+// file returns the contents of a data file, which must have so many elements.
+func (s scope) file(arg *argument, name *template, t workload.Type, count int64) *array {
+	path := s.files.path(s.expand(name))
+	f, err := npy.Open(path, t)
+	if err != nil {
+		arg.at.fail("%s: %v", arg.name, err)
+	}
+	if count != anyCount && f.Count != count {
+		arg.at.fail("%s holds %d elements of %s, and the count of %s is %d", path, f.Count, t.Name, arg.name, count)
+	}
+	read := sync.OnceValues(f.Read)
+	generate := func(c *workload.Chunk) error {
+		data, err := read()
+		if err != nil {
+			return err
+		}
+		copy(c.Data, data[c.First*t.PackedBytes():])
+		return nil
+	}
+	a := newArray(t, f.Count, generate, path)
+	a.whole = read
+	return a
+}

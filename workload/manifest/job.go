@@ -1,0 +1,148 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/workload"
+)
+
+const (
+	maxLaunches   = 100_000 // that the steps of one case may make
+	maxLocalBytes = 1 << 50 // over any device's, and low enough to be added up
+)
+
+// job describes the scope's case.
+func (s scope) job() *workload.Job {
+	job := &workload.Job{Buffers: s.buffers(), Bytes: s.real(s.bytes), Flops: s.real(s.flops)}
+	programs := programs{}
+	for _, step := range s.target.steps {
+		for pass := range s.passes(step, len(job.Steps)) {
+			inPass := s
+			inPass.pass = pass
+			job.Steps = append(job.Steps, inPass.launch(step, programs))
+		}
+	}
+	return job
+}
+
+// passes returns how often a step is launched, after so many earlier launches.
+func (s scope) passes(step *step, earlier int) int64 {
+	if step.repeat == nil {
+		return 1
+	}
+	passes := s.whole(step.repeat, 0)
+	if passes > maxLaunches-int64(earlier) {
+		step.repeat.at.fail("%d passes are over the limit of %d launches in a case", passes, maxLaunches)
+	}
+	return passes
+}
+
+func (s scope) launch(step *step, programs programs) workload.Step {
+	var launch workload.Step
+	launch.Geometry.Global = s.dims(step.global)
+	launch.Geometry.Local = s.localSize(step)
+	if grid := s.dims(step.grid); grid != nil {
+		launch.Needed = launch.Geometry.Global
+		launch.Geometry.Global = workItems(grid, launch.Geometry.Local)
+	}
+
+	// Macros and local memory follow the step's own local size; all else, the case's.
+	own := s
+	own.c.Local = launch.Geometry.Local
+	launch.Kernel = own.expand(step.kernel)
+	launch.Source = programs.source(step, own.macros(step, launch.Kernel))
+	for _, arg := range step.args {
+		switch {
+		case arg.isScalar():
+			launch.Args = append(launch.Args, s.scalarArg(arg))
+		case arg.isBuffer():
+			launch.Args = append(launch.Args, workload.BufferArg(step.swapped(arg.name, s.pass)))
+		default:
+			launch.Args = append(launch.Args, s.localArg(arg, own.whole(arg.count, 1)))
+		}
+	}
+	return launch
+}
+
+func (s scope) localSize(step *step) backend.Dims {
+	if step.local != nil {
+		return s.dims(step.local)
+	}
+	local := s.c.Local
+	if len(local) <= step.dims() {
+		return local
+	}
+	// A step with fewer dimensions than another keeps the group's size.
+	last := step.dims() - 1
+	return append(slices.Clone(local[:last]), local[last:].Product())
+}
+
+// workItems returns the global size that launches so many groups.
+func workItems(groups, local backend.Dims) backend.Dims {
+	global := make(backend.Dims, max(len(groups), len(local)))
+	for axis := range global {
+		global[axis] = backend.Dims{groups.At(axis), local.At(axis)}.Product()
+	}
+	return global
+}
+
+// macros returns all that a step's source is compiled with.
+func (s scope) macros(step *step, kernel string) []backend.Define {
+	var macros []backend.Define
+	texts := []string{step.source.all, kernel} // which may mention the local size
+	for _, d := range step.defines {
+		macros = append(macros, backend.Define{Name: d.name, Value: s.expand(d.value)})
+		texts = append(texts, d.value.text)
+	}
+	macros = append(macros, s.c.Macros(texts...)...)
+	return lastOfEach(macros)
+}
+
+// lastOfEach keeps the last definition of each macro, so that
+// an API's overrides the shared one, and a parameter a define.
+func lastOfEach(defines []backend.Define) []backend.Define {
+	var kept []backend.Define
+	for i, d := range defines {
+		if !slices.ContainsFunc(defines[i+1:], func(later backend.Define) bool { return later.Name == d.Name }) {
+			kept = append(kept, d)
+		}
+	}
+	return kept
+}
+
+// programs holds one job's sources, so that steps with one text and one set of macros are compiled together.
+type programs map[string]*backend.Source
+
+func (p programs) source(step *step, macros []backend.Define) *backend.Source {
+	key := fmt.Sprint(step.source.Name, step.source.digest, macros, step.options)
+	if p[key] == nil {
+		source := step.source.Source
+		source.Defines = macros
+		source.Options = step.options
+		source.Symbols = step.symbols
+		p[key] = &source
+	}
+	return p[key]
+}
+
+// swapped returns the buffer that takes the place of the named one in a pass.
+func (s *step) swapped(name string, pass int64) string {
+	i := slices.Index(s.swap, name)
+	if i < 0 {
+		return name
+	}
+	return s.swap[(int64(i)+pass)%2]
+}
+
+func (s scope) scalarArg(arg *argument) workload.Arg {
+	t, packed := s.scalar(arg)
+	return workload.Arg{Name: arg.name, Type: t, Value: t.Unpack(packed)}
+}
+
+func (s scope) localArg(arg *argument, count int64) workload.Arg {
+	t := s.typeOf(&arg.field)
+	size := backend.Dims{count, t.Stride}.Product()
+	return workload.Arg{Name: arg.name, Type: t, LocalBytes: min(size, maxLocalBytes)}
+}

@@ -1,0 +1,73 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
+)
+
+// Cases whose buffers have one key share uploads and references, so a key must cover all that decides the contents.
+
+// inputsKey covers what decides an output that has no expect.
+func (b bufferScope) inputsKey() string {
+	var key strings.Builder
+	for _, arg := range b.args {
+		if arg.isScalar() {
+			_, packed := b.scalar(arg)
+			fmt.Fprintf(&key, "%s=%x ", arg.name, packed)
+		}
+	}
+	for _, p := range b.Params {
+		if p.Problem {
+			fmt.Fprintf(&key, "%s=%s ", p.Name, b.c.Params.Get(p.Name))
+		}
+	}
+	for _, step := range b.target.steps {
+		if step.repeat != nil {
+			fmt.Fprintf(&key, "%d ", b.whole(step.repeat, 0))
+		}
+	}
+	for _, arg := range b.args {
+		mayFollowLocalSize := arg.summed || arg.role == workload.Scratch
+		if fill := b.before[arg.name]; fill != nil && !mayFollowLocalSize {
+			key.WriteString(fill.key)
+		}
+	}
+	return key.String()
+}
+
+// namesKey spells the values of the names in an expression, the sizes aside.
+func (b bufferScope) namesKey(e *expression) string {
+	var key strings.Builder
+	for _, name := range e.Names {
+		key.WriteString(b.nameKey(name))
+	}
+	return key.String()
+}
+
+func (b bufferScope) nameKey(name string) string {
+	var arrays string
+	for _, a := range []*array{b.before[name], b.expected[name]} {
+		if a != nil {
+			arrays += a.key
+		}
+	}
+	isAxis := slices.Contains(b.axes, name)
+	if isAxis && arrays == "" {
+		return ""
+	}
+	var key string
+	if arg := b.argument(name); arg != nil && arg.isScalar() && !isAxis {
+		_, packed := b.scalar(arg)
+		key = fmt.Sprintf("%x", packed)
+	}
+	_ = abort.Try(func() { // a name that has no value here, such as a function's, adds nothing
+		if v, err := b.lookup([]string{name}, nil); err == nil {
+			key += v.String() + " "
+		}
+	})
+	return key + arrays
+}
