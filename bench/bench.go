@@ -1,8 +1,9 @@
 // Package bench plans cases, then runs, verifies and times them.
 //
-// Every case is verified, timed, and verified again; a time is never reported
-// without its correctness. The devices that a case compares take turns in
-// rounds, so that drift hits them alike.
+// [Plan] turns a [Sweep] into cases. A case on one device is a [Trial], and [Session.Measure]
+// takes the trials of a case through the stages in order: load, verify, time, and verify again.
+// What went wrong is diagnosed, and each trial ends as an [Outcome] with one row. So a time is never
+// reported without its correctness, and the devices take turns in rounds, so that drift hits them alike.
 //
 // [Run] is the short way in. A [Session] gives control over each measurement,
 // and can keep kernels in a worker process, where a fault costs one row.
@@ -11,45 +12,11 @@ package bench
 import (
 	"context"
 
-	"github.com/twinbench/twinbench/backend"
+	// The backends that every session has. Any other registers itself in the same way.
+	_ "github.com/twinbench/twinbench/backend/cuda"
+	_ "github.com/twinbench/twinbench/backend/opencl"
 	"github.com/twinbench/twinbench/results"
-	"github.com/twinbench/twinbench/workload"
 )
-
-// Trial is one case on one device.
-type Trial struct {
-	Workload *workload.Workload
-	Case     workload.Case
-	Device   backend.Info
-
-	// DropAboveUS, if not 0, is a time in microseconds. Sampling ends after one round if every sample of every trial is above its own.
-	DropAboveUS float64
-}
-
-// Outcome is how a trial ended.
-type Outcome struct {
-	Row      results.Row
-	Mistakes []Mistake // the evidence behind the row's findings
-	Causes   []string  // those that the evidence supports
-	Warning  string    // the compiler's first
-
-	// Against is the earlier case that its outputs differ from, where there is no reference.
-	Against *workload.Case
-
-	// Addresses is where each buffer starts, under [Settings.Checker].
-	Addresses map[string]uint64
-
-	// Kernels is the facts about each kernel's first launch, under [Settings.Inspect].
-	Kernels []KernelFacts
-}
-
-// KernelFacts is how a kernel was built and launched.
-type KernelFacts struct {
-	Name     string
-	Geometry backend.Geometry
-	backend.Report
-	backend.Resources
-}
 
 // Run measures a sweep in this process, on the devices that choice selects,
 // and returns its rows. A kernel that faults can end the process; see [Worker].
@@ -60,15 +27,16 @@ func Run(ctx context.Context, sweep Sweep, choice Choice, settings Settings) (ro
 	if err != nil {
 		return nil, err
 	}
+	collect := func(more []results.Row) error {
+		rows = append(rows, more...)
+		return nil
+	}
 	for _, devices := range groups {
-		plan, err := Plan(devices, sweep)
+		cases, err := Plan(devices, sweep)
 		if err != nil {
 			return rows, err
 		}
-		if err := session.MeasureAll(ctx, settings, plan, func(more []results.Row) error {
-			rows = append(rows, more...)
-			return nil
-		}); err != nil {
+		if err := session.MeasureAll(ctx, settings, cases, collect); err != nil {
 			return rows, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/stage/plan"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/builtin"
 )
@@ -69,18 +70,18 @@ func TestCardsRunAtOnceAndNeverTwoOnOne(t *testing.T) {
 
 func TestShardsAreWholeAndEven(t *testing.T) {
 	sizes, _ := workload.ParseSizes("2^10..2^28")
-	plan, err := Plan(twoCards.Devices[:2], Sweep{Workload: builtin.Find("triad"), Sizes: sizes})
+	cases, err := Plan(twoCards.Devices[:2], Sweep{Workload: builtin.Find("triad"), Sizes: sizes})
 	if err != nil {
 		t.Fatal(err)
 	}
 	seen, loads := map[string]int{}, make([]float64, 5)
 	for i := range loads {
-		for _, trials := range (Shard{i, len(loads)}).Of(plan) {
+		for _, trials := range (Shard{i, len(loads)}).Of(cases) {
 			seen[fmt.Sprint(trials[0].Case)]++
-			loads[i] += expectedCost(trials[0])
+			loads[i] += plan.Trial(trials[0]).Cost()
 		}
 	}
-	if len(seen) != len(plan) || slices.Max(slices.Collect(maps.Values(seen))) != 1 || slices.Max(loads) > 1.05*slices.Min(loads) {
-		t.Errorf("%d of %d cases, with the loads %v", len(seen), len(plan), loads)
+	if len(seen) != len(cases) || slices.Max(slices.Collect(maps.Values(seen))) != 1 || slices.Max(loads) > 1.05*slices.Min(loads) {
+		t.Errorf("%d of %d cases, with the loads %v", len(seen), len(cases), loads)
 	}
 }

@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/stage/load"
+	"github.com/twinbench/twinbench/internal/stage/record"
+	"github.com/twinbench/twinbench/internal/stage/timing"
 )
 
 // Cache is the state of a device's cache when a timed launch starts.
@@ -36,7 +39,7 @@ type Settings struct {
 	Save    string // a folder for each case's buffers, as .npy files
 	Memory  int64  // if not 0, the most bytes to use on a card
 
-	// KernelCache is a folder in which to keep compiled CUDA kernels. OpenCL drivers keep their own.
+	// KernelCache is a folder in which to keep compiled kernels, where the driver has no cache of its own.
 	KernelCache string
 
 	// Rechecks is how many more verified launches to make, to catch a result that changes.
@@ -66,8 +69,22 @@ func (s Settings) withDefaults(devices []backend.Info) Settings {
 	return s
 }
 
-// stopping spells the settings that decide how many samples a row has.
-func (s Settings) stopping() string {
+func (s Settings) forLoad() load.Options {
+	return load.Options{Memory: s.Memory, KernelCache: s.KernelCache, Inspect: s.Inspect, ForChecker: s.Checker}
+}
+
+func (s Settings) forTiming() timing.Options {
+	return timing.Options{
+		Cold: s.Cache == Cold, Precision: s.Precision, Budget: s.Budget, Samples: s.Samples, Timeout: s.Timeout,
+	}
+}
+
+func (s Settings) forRecord() record.Settings {
+	return record.Settings{Cache: string(s.Cache), Sampling: s.sampling(), Shard: s.Shard.String()}
+}
+
+// sampling spells the settings that decide how many samples a row has.
+func (s Settings) sampling() string {
 	switch {
 	case s.Untimed:
 		return "untimed"

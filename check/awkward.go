@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
@@ -21,6 +22,26 @@ func Plan(devices []backend.Info, sweep bench.Sweep) (plan [][]bench.Trial, note
 	for _, trials := range given {
 		known[fmt.Sprint(trials[0].Case)] = true
 	}
+	isKnown := func(trials []bench.Trial) bool { return known[fmt.Sprint(trials[0].Case)] }
+	for _, awkward := range awkwardSweeps(sweep) {
+		cases, err := bench.Plan(devices, awkward)
+		if err != nil && note == "" {
+			note = fmt.Sprintf("%s was not checked at every awkward size: %v", sweep.Workload.Name, err)
+		}
+		plan = append(plan, slices.DeleteFunc(cases, isKnown)...)
+	}
+	// Cases of one size stay together, since they are checked against each other.
+	plan = append(plan, given...)
+	slices.SortStableFunc(plan, func(a, b []bench.Trial) int {
+		x, y := a[0].Case.Size, b[0].Case.Size
+		return cmp.Or(cmp.Compare(x.Product(), y.Product()), slices.Compare(x, y))
+	})
+	return plan, note, nil
+}
+
+// awkwardSweeps returns a sweep for each variant, local size and awkward size.
+func awkwardSweeps(sweep bench.Sweep) []bench.Sweep {
+	var sweeps []bench.Sweep
 	for _, v := range sweep.SelectedVariants() {
 		locals := sweep.Locals
 		if locals == nil {
@@ -29,26 +50,16 @@ func Plan(devices []backend.Info, sweep bench.Sweep) (plan [][]bench.Trial, note
 		for _, local := range locals {
 			for _, size := range awkwardSizes(len(sweep.Workload.Axes), local) {
 				one := sweep
-				one.Variants, one.Locals, one.Sizes = []string{v.Name}, []backend.Dims{local}, []backend.Dims{size}
-				sweeps, err := one.Over(sweep.Workload)
-				if err != nil {
-					continue // a parameter or a local size that only other variants take
+				one.Variants = []string{v.Name}
+				one.Locals = []backend.Dims{local}
+				one.Sizes = []backend.Dims{size}
+				if one.Validate() == nil { // else only other variants take a parameter or the local size
+					sweeps = append(sweeps, one)
 				}
-				cases, err := bench.Plan(devices, sweeps...)
-				if err != nil && note == "" {
-					note = fmt.Sprintf("%s was not checked at every awkward size: %v", sweep.Workload.Name, err)
-				}
-				plan = append(plan, slices.DeleteFunc(cases, func(trials []bench.Trial) bool { return known[fmt.Sprint(trials[0].Case)] })...)
 			}
 		}
 	}
-	// Cases of one size stay together, since they are checked against each other.
-	plan = append(plan, given...)
-	slices.SortStableFunc(plan, func(a, b []bench.Trial) int {
-		x, y := a[0].Case.Size, b[0].Case.Size
-		return slices.Compare(append(backend.Dims{x.Product()}, x...), append(backend.Dims{y.Product()}, y...))
-	})
-	return plan, note, nil
+	return sweeps
 }
 
 // awkwardSizes tries each axis in turn, since nothing says which of them a launch's dimension follows.
@@ -65,7 +76,8 @@ func awkwardSizes(axes int, local backend.Dims) []backend.Dims {
 	for axis := range axes {
 		for _, n := range []int64{multiple - 1, multiple, multiple + 1} {
 			size := slices.Repeat(backend.Dims{3}, axes)
-			if size[axis] = n; !slices.ContainsFunc(sizes, func(other backend.Dims) bool { return slices.Equal(size, other) }) {
+			size[axis] = n
+			if !slices.ContainsFunc(sizes, func(other backend.Dims) bool { return slices.Equal(size, other) }) {
 				sizes = append(sizes, size)
 			}
 		}

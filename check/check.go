@@ -7,8 +7,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
@@ -19,7 +17,7 @@ import (
 // Options say how to check.
 type Options struct {
 	Settings   bench.Settings
-	NoCheckers bool // use neither compute-sanitizer nor Oclgrind
+	NoCheckers bool // use no memory checker
 
 	// Progress, if set, receives each case's rows before any checker has seen it.
 	Progress func([]results.Row)
@@ -50,27 +48,12 @@ const rechecks = 4
 
 // Run checks the cases of a plan. After an error, the result holds what was found so far.
 func Run(ctx context.Context, session *bench.Session, plan [][]bench.Trial, options Options) (*Result, error) {
-	settings := options.Settings
-	settings.Untimed, settings.Rechecks = true, rechecks
-	result := new(Result)
-	var entries []*entry
-	var err error
-	for i, trials := range plan {
-		session.CompileAhead(ctx, settings, plan, i)
-		var outcomes []bench.Outcome
-		if outcomes, err = measure(ctx, session, settings, trials); err != nil {
-			break
-		}
-		var rows []results.Row
-		for k, outcome := range outcomes {
-			entries, rows = append(entries, &entry{trials[k], outcome}), append(rows, outcome.Row)
-		}
-		if options.Progress != nil {
-			options.Progress(rows)
-		}
-	}
+	entries, err := verifyAll(ctx, session, plan, options)
 	bySize := slices.Clone(entries)
-	slices.SortStableFunc(bySize, func(a, b *entry) int { return cmp.Compare(a.Case.Size.Product(), b.Case.Size.Product()) })
+	slices.SortStableFunc(bySize, func(a, b *entry) int {
+		return cmp.Compare(a.Case.Size.Product(), b.Case.Size.Product())
+	})
+	result := new(Result)
 	if err == nil {
 		session.Close()
 		result.Notes = runCheckers(ctx, bySize, options)
@@ -83,8 +66,32 @@ func Run(ctx context.Context, session *bench.Session, plan [][]bench.Trial, opti
 	return result, err
 }
 
-// measure verifies a case and, if its values are wrong under relaxed arithmetic, tries it under strict.
-func measure(ctx context.Context, session *bench.Session, settings bench.Settings, trials []bench.Trial) ([]bench.Outcome, error) {
+func verifyAll(ctx context.Context, session *bench.Session, plan [][]bench.Trial, options Options) ([]*entry, error) {
+	settings := options.Settings
+	settings.Untimed = true
+	settings.Rechecks = rechecks
+	var entries []*entry
+	for i, trials := range plan {
+		session.CompileAhead(ctx, settings, plan, i)
+		outcomes, err := verify(ctx, session, settings, trials)
+		if err != nil {
+			return entries, err
+		}
+		var rows []results.Row
+		for k, outcome := range outcomes {
+			entries = append(entries, &entry{Trial: trials[k], Outcome: outcome})
+			rows = append(rows, outcome.Row)
+		}
+		if options.Progress != nil {
+			options.Progress(rows)
+		}
+	}
+	return entries, nil
+}
+
+// verify verifies a case and, if its values are wrong under relaxed arithmetic, tries it under strict.
+func verify(ctx context.Context, session *bench.Session, settings bench.Settings,
+	trials []bench.Trial) ([]bench.Outcome, error) {
 	outcomes, err := session.Measure(ctx, settings, trials...)
 	wrongValue := func(o bench.Outcome) bool { return slices.Contains(o.Row.Findings, results.WrongValue) }
 	if err != nil || trials[0].Case.Math == backend.Strict || !slices.ContainsFunc(outcomes, wrongValue) {
@@ -98,46 +105,9 @@ func measure(ctx context.Context, session *bench.Session, settings bench.Setting
 	again, err := session.Measure(ctx, settings, strict...)
 	for i := range again {
 		if wrongValue(outcomes[i]) && again[i].Row.Status == results.OK {
-			outcomes[i].AddCause("the results agree only under --math strict; if that is acceptable, widen the tolerance")
+			outcomes[i].AddCause(
+				"the results agree only under --math strict; if that is acceptable, widen the tolerance")
 		}
 	}
 	return outcomes, err
-}
-
-// variant identifies a kernel on a device.
-func (e *entry) variant() string {
-	return fmt.Sprint(e.Row.Workload, " ", e.Row.Variant, " ", e.Row.Device)
-}
-
-var digits = regexp.MustCompile(`\d+`)
-
-// signs returns what an outcome shows, whatever the numbers.
-func (e *entry) signs() []string {
-	signs := []string{e.variant(), string(e.Row.Status)}
-	for _, finding := range e.Row.Findings {
-		signs = append(signs, string(finding))
-	}
-	for _, cause := range e.Causes {
-		signs = append(signs, digits.ReplaceAllString(cause, ""))
-	}
-	return signs
-}
-
-// smallest returns the entries that fail with a sign that no smaller one showed.
-func smallest(bySize []*entry) (failures []Failure) {
-	var shown [][]string
-	for _, e := range bySize {
-		if !e.Row.Status.Failed() {
-			continue
-		}
-		signs := e.signs()
-		i := slices.IndexFunc(shown, func(earlier []string) bool {
-			return !slices.ContainsFunc(signs, func(sign string) bool { return !slices.Contains(earlier, sign) })
-		})
-		if i < 0 {
-			i, shown, failures = len(failures), append(shown, signs), append(failures, Failure{e.Trial, e.Outcome, 0})
-		}
-		failures[i].Cases++
-	}
-	return failures
 }

@@ -13,13 +13,7 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/check"
 	"github.com/twinbench/twinbench/internal/base/table"
-	"github.com/twinbench/twinbench/internal/base/units"
-	"github.com/twinbench/twinbench/internal/driver/nvrtc"
-	"github.com/twinbench/twinbench/results"
-	"github.com/twinbench/twinbench/workload"
-	"github.com/twinbench/twinbench/workload/builtin"
 )
 
 func doctorCommand() *cobra.Command {
@@ -34,104 +28,97 @@ not, and 2 if there is none.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			session := newConsole(cmd).session()
 			defer session.Close()
-			return doctor(cmd.Context(), session, cmd.OutOrStdout())
+			d := doctor{session: session, out: cmd.OutOrStdout()}
+			return d.examine(cmd.Context())
 		},
 	}
 }
 
-func doctor(ctx context.Context, session *bench.Session, w io.Writer) (verdict error) {
-	line := func(format string, args ...any) { fmt.Fprintln(w, table.Plain(fmt.Sprintf(format, args...))) }
-	libraries, err := session.Libraries(ctx)
+// doctor prints what it finds as it goes, and the problems at the end.
+type doctor struct {
+	session  *bench.Session
+	out      io.Writer
+	problems []string
+}
+
+func (d *doctor) line(format string, args ...any) {
+	fmt.Fprintln(d.out, table.Plain(fmt.Sprintf(format, args...)))
+}
+
+func (d *doctor) examine(ctx context.Context) error {
+	if err := d.listLibraries(ctx); err != nil {
+		return err
+	}
+	d.listCheckers()
+	inventory, err := d.session.Inventory(ctx)
 	if err != nil {
 		return err
 	}
-	var problems []string
-	for _, l := range libraries {
-		if line("%s: %s", l.Name, cmp.Or(strings.Join(l.Found, "; "), "not found")); l.Searched != nil {
-			line("  looked for in: %s", strings.Join(l.Searched, ", "))
-		}
-		problems = append(problems, l.Problems...)
+	allWork := true
+	for _, device := range inventory.Devices {
+		allWork = d.examineDevice(ctx, device) && allWork
 	}
-	sanitizer, oclgrind := check.Installed()
-	line("nvcc: %s", cmp.Or(nvrtc.NVCC(), "not found; it is needed only for a .cu file with host code, and comes with the CUDA toolkit"))
-	line("compute-sanitizer: %s", cmp.Or(sanitizer, "not found; `check` finds more with it, and it comes with the CUDA toolkit"))
-	line("Oclgrind: %s", cmp.Or(oclgrind, "not found; `check` finds more with it: `sudo apt-get install oclgrind`"))
-	inventory, err := session.Inventory(ctx)
-	if err != nil {
-		return err
+	d.line("")
+	for _, problem := range d.problems {
+		d.line("problem: %s", problem)
 	}
-	for _, d := range inventory.Devices {
-		line("")
-		line("%s: %s; %s", d.ID, d.Name, strings.Join(slices.DeleteFunc([]string{d.Driver, d.Compiler}, func(s string) bool { return s == "" }), "; "))
-		problem := d.Problem
-		if problem == "" {
-			problem = testDevice(ctx, session, d, line)
-		}
-		if problem != "" {
-			line("  it cannot be used; see below")
-			problems, verdict = append(problems, d.ID+": "+problem), errFailed
-		}
-	}
-	line("")
-	for _, problem := range problems {
-		line("problem: %s", problem)
-	}
-	if !slices.ContainsFunc(inventory.Devices, func(d backend.Info) bool { return d.Problem == "" }) {
+	if !slices.ContainsFunc(inventory.Devices, func(device backend.Info) bool { return device.Problem == "" }) {
 		return errors.New("there is no device to run on")
-	} else if verdict == nil {
-		line("every device works")
 	}
-	return verdict
+	if !allWork {
+		return errFailed
+	}
+	d.line("every device works")
+	return nil
 }
 
-const selfTestName = "(self-test)"
-
-// selfTest is the naive triad, with a second variant that expects one wrong element, and so must fail.
-func selfTest() *workload.Workload {
-	w := builtin.Find("triad")
-	describe, planted := w.Describe, w.Variants[0]
-	planted.Name = "planted"
-	w.Name, w.Variants = selfTestName, []workload.Variant{w.Variants[0], planted}
-	w.Describe = func(c workload.Case, d backend.Info) (*workload.Job, error) {
-		job, err := describe(c, d)
-		if err != nil || c.Variant != planted.Name {
-			return job, err
+func (d *doctor) listLibraries(ctx context.Context) error {
+	libraries, err := d.session.Libraries(ctx)
+	for _, l := range libraries {
+		d.line("%s: %s", l.Name, cmp.Or(strings.Join(l.Found, "; "), joinFilled("not found", l.Hint)))
+		if l.Searched != nil {
+			d.line("  looked for in: %s", strings.Join(l.Searched, ", "))
 		}
-		expect := job.Buffers[0].Expect
-		job.Key, job.Buffers[0].Expect = planted.Name, func(chunk *workload.Chunk) error {
-			err := expect(chunk)
-			if chunk.First == 0 {
-				backend.Values[float32](chunk.Data)[0]++
+		d.problems = append(d.problems, l.Problems...)
+	}
+	return err
+}
+
+func (d *doctor) listCheckers() {
+	listed := map[string]bool{}
+	for _, b := range backend.Registered() {
+		checked, ok := b.(backend.CheckedBackend)
+		if !ok {
+			continue
+		}
+		for _, c := range checked.Checkers() {
+			if !listed[c.Tool] {
+				d.line("%s: %s", c.Tool, cmp.Or(c.Path, "not found; `check` finds more with it: "+c.Install))
 			}
-			return err
+			listed[c.Tool] = true
 		}
-		return job, nil
 	}
-	return w
 }
 
-// testDevice returns what is wrong with a device's launch, timer or verification, or "".
-func testDevice(ctx context.Context, session *bench.Session, d backend.Info, line func(string, ...any)) (problem string) {
-	var rows []results.Row
-	plan, err := bench.Plan([]backend.Info{d}, bench.Sweep{Workload: selfTest(), Sizes: []backend.Dims{{100_003}}, Locals: []backend.Dims{{min(64, d.MaxLocalSize)}}})
-	if err == nil {
-		err = session.MeasureAll(ctx, bench.Settings{Samples: 12, Cache: bench.Warm}, plan, func(more []results.Row) error {
-			rows = append(rows, more...)
-			return nil
-		})
+// examineDevice reports whether a device works.
+func (d *doctor) examineDevice(ctx context.Context, device backend.Info) bool {
+	d.line("")
+	d.line("%s: %s", device.ID, joinFilled(device.Name, device.Driver, device.Compiler))
+	problem := device.Problem
+	if problem == "" {
+		summary, err := testDevice(ctx, d.session, device)
+		if err == nil {
+			d.line("  %s", summary)
+			return true
+		}
+		problem = err.Error() + "; installing the device's driver again may mend it, and `--device` chooses another"
 	}
-	const mend = "; installing the device's driver again may mend it, and `--device` chooses another"
-	switch {
-	case err != nil:
-		return err.Error() + mend
-	case rows[0].Status != results.OK:
-		return fmt.Sprintf("a sound kernel is %s: %s%s", rows[0].Status, rows[0].Message, mend)
-	case rows[0].MedianUS.Value <= 0:
-		return "its timer does not advance" + mend
-	case !slices.Contains(rows[1].Findings, results.WrongValue):
-		return "a planted wrong value was not found" + mend
-	}
-	line("  launch: ok; timer: ok, with steps of %.0f ns and a floor of %s; verification: ok, a planted error was found",
-		1e3*rows[0].ResolutionUS.Value, units.Micros(rows[0].FloorUS.Value))
-	return ""
+	d.line("  it cannot be used; see below")
+	d.problems = append(d.problems, device.ID+": "+problem)
+	return false
+}
+
+// joinFilled joins the parts that are not empty.
+func joinFilled(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }

@@ -1,0 +1,101 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/kit/progress"
+	"github.com/twinbench/twinbench/internal/stage/diagnose"
+	"github.com/twinbench/twinbench/internal/stage/load"
+	"github.com/twinbench/twinbench/internal/stage/observation"
+	"github.com/twinbench/twinbench/internal/stage/plan"
+	"github.com/twinbench/twinbench/internal/stage/record"
+	"github.com/twinbench/twinbench/internal/stage/verify"
+	"github.com/twinbench/twinbench/results"
+)
+
+// active is a trial between its stages: what they have returned so far.
+type active struct {
+	plan.Trial
+	index    int    // in the request
+	role     string // what it is to the request's trial, if it is not that trial itself
+	announce progress.Announcer
+
+	job       *load.Job
+	byVariant bool // the workload's reference variant gives its right answer
+	verifier  *verify.Verifier
+	outcome   record.Outcome
+}
+
+// live reports whether nothing has gone wrong yet.
+func (a *active) live() bool { return a.outcome.Status == "" }
+
+func liveOf(trials []*active) []*active {
+	return slices.DeleteFunc(slices.Clone(trials), func(a *active) bool { return !a.live() })
+}
+
+func jobsOf(trials []*active) []*load.Job {
+	jobs := make([]*load.Job, len(trials))
+	for i, a := range trials {
+		jobs[i] = a.job
+	}
+	return jobs
+}
+
+func (a *active) end(status results.Status, reason string) {
+	a.outcome.Status = status
+	a.outcome.Reason = reason
+}
+
+func (a *active) fail(mistakes []diagnose.Mistake) {
+	if len(mistakes) > 0 && a.live() {
+		a.outcome.Status = results.Wrong
+	}
+	a.outcome.Mistakes = append(a.outcome.Mistakes, mistakes...)
+}
+
+// observe diagnoses a verification. A damaged guard leaves the process unfit: the overrun may have gone further.
+func (a *active) observe(seen observation.Verification) error {
+	if seen.Agreement != nil {
+		a.outcome.Agreement = seen.Agreement
+	}
+	verdict := diagnose.Verification(seen)
+	a.outcome.Against = verdict.Against
+	a.fail(verdict.Mistakes)
+	if len(seen.Overruns) > 0 {
+		return &unfitError{suspect: a.index}
+	}
+	return nil
+}
+
+// unfitError means that a trial, whose outcome says how, has left the process unfit to go on.
+type unfitError struct{ suspect int }
+
+func (e *unfitError) Error() string {
+	return fmt.Sprintf("trial %d has damaged the process", e.suspect)
+}
+
+// settle makes an error the trial's status, if it is the kernel's or the device's.
+// It returns what must stop the request.
+func (m *measurement) settle(a *active, err error) error {
+	if build, ok := errors.AsType[*backend.BuildError](err); ok {
+		m.listener.Notify(fmt.Sprintf("%s does not compile on %s:\n%s", a.Workload.Name, a.Device.ID, build.Log))
+		a.end(results.BuildError, build.Error())
+		return nil
+	}
+	if late, ok := errors.AsType[*verify.TimeoutError](err); ok {
+		a.end(results.Timeout, late.Error())
+		return nil
+	}
+	if load.Refused(err) {
+		a.end(results.Skipped, err.Error())
+		return nil
+	}
+	if _, fromDriver := errors.AsType[*backend.Error](err); fromDriver {
+		a.end(results.Fault, err.Error())
+		return &unfitError{suspect: a.index}
+	}
+	return err
+}

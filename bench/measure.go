@@ -1,0 +1,236 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/stage/diagnose"
+	"github.com/twinbench/twinbench/internal/stage/load"
+	"github.com/twinbench/twinbench/internal/stage/plan"
+	"github.com/twinbench/twinbench/internal/stage/record"
+	"github.com/twinbench/twinbench/internal/stage/timing"
+	"github.com/twinbench/twinbench/internal/stage/verify"
+	"github.com/twinbench/twinbench/internal/stage/worker"
+	"github.com/twinbench/twinbench/results"
+)
+
+// measurement is the order of the stages, for the trials of one request.
+type measurement struct {
+	*engine
+	settings   Settings
+	listener   worker.Listener
+	precedents precedents
+}
+
+// A stage takes a trial one step further.
+type stage func(context.Context, *active) error
+
+// each takes the trials that are still live through a stage.
+func (m *measurement) each(ctx context.Context, trials []*active, next stage) error {
+	for _, a := range trials {
+		if !a.live() {
+			continue
+		}
+		if err := m.settle(a, next(ctx, a)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *measurement) begin(t plan.Trial, index int, role string) *active {
+	return &active{Trial: t, index: index, role: role, announce: m.listener.Announce.For(index, role)}
+}
+
+func (m *measurement) reply(ctx context.Context, planned []plan.Trial) (measureReply, error) {
+	trials := make([]*active, len(planned))
+	for i, t := range planned {
+		trials[i] = m.begin(t, i, "")
+	}
+	reply := measureReply{Precedents: m.precedents}
+	err := m.measure(ctx, trials)
+	if unfit, ok := errors.AsType[*unfitError](err); ok {
+		reply.Unfit, reply.Suspect = true, unfit.suspect
+	} else if err != nil {
+		return measureReply{}, err
+	}
+	for _, a := range trials {
+		if a.job != nil {
+			a.job.Release()
+		}
+		a.outcome.Status = cmp.Or(a.outcome.Status, results.OK)
+		reply.Outcomes = append(reply.Outcomes, a.outcome)
+	}
+	return reply, nil
+}
+
+func (m *measurement) measure(ctx context.Context, all []*active) error {
+	if err := m.each(ctx, all, m.compile); err != nil {
+		return err
+	}
+	if err := m.findReferences(ctx, all); err != nil {
+		return err
+	}
+	trials := liveOf(all)
+	if len(trials) == 0 {
+		return nil
+	}
+	together, err := m.uploadTogether(ctx, trials)
+	if err != nil {
+		return err
+	}
+	if together {
+		err = m.measureTogether(ctx, trials)
+	} else {
+		err = m.measureSingly(ctx, trials)
+	}
+	if err == nil {
+		m.setPrecedents(trials)
+	}
+	return err
+}
+
+// measureTogether is verify, time, verify for trials whose buffers are all on their devices.
+func (m *measurement) measureTogether(ctx context.Context, trials []*active) error {
+	p := parity{measurement: m, trials: trials}
+	if err := m.each(ctx, trials, p.verifyAndCompare); err != nil {
+		return err
+	}
+	if err := m.timeAndVerify(ctx, trials); err != nil {
+		return err
+	}
+	p.setRatios()
+	return nil
+}
+
+// measureSingly gives each trial the card to itself. Times taken apart get no ratio.
+func (m *measurement) measureSingly(ctx context.Context, trials []*active) error {
+	p := parity{measurement: m, trials: trials, apart: true}
+	for _, a := range trials {
+		one := []*active{a}
+		m.devices.KeepBuffers()
+		if err := m.each(ctx, one, m.upload); err != nil {
+			return err
+		}
+		if err := m.each(ctx, one, p.verifyAndCompare); err != nil {
+			return err
+		}
+		if err := m.timeAndVerify(ctx, one); err != nil {
+			return err
+		}
+		if len(trials) > 1 && a.live() {
+			a.outcome.Caveats = append(a.outcome.Caveats,
+				"the devices' buffers fit only one set at a time, so there is no verdict")
+		}
+	}
+	return nil
+}
+
+// compile describes and compiles a trial's job. It allocates nothing.
+func (m *measurement) compile(_ context.Context, a *active) (err error) {
+	a.job, err = load.Describe(a.Trial, m.settings.forLoad(), a.announce)
+	if err != nil {
+		return err
+	}
+	d := a.job.Description
+	a.outcome.Declared = record.Declared{Bytes: d.Bytes, Flops: d.Flops, Drift: d.Drift, Traits: d.Traits}
+	if err := m.devices.Open(a.job); err != nil {
+		return err
+	}
+	if a.Case.Math == backend.Strict && !a.Device.StrictMath {
+		a.outcome.Caveats = append(a.outcome.Caveats, "this device cannot round division and square root correctly")
+	}
+	if warning := m.forecast.WatchdogWarning(a.job); warning != "" {
+		m.listener.Notify(warning)
+	}
+	a.outcome.Build, err = a.job.Compile()
+	for _, log := range a.outcome.Build.Logs {
+		if diagnose.FirstWarning(log) != "" {
+			m.listener.Notify(fmt.Sprintf("%s compiles with warnings on %s:\n%s", a.Workload.Name, a.Device.ID, log))
+		}
+	}
+	return err
+}
+
+func (m *measurement) upload(_ context.Context, a *active) (err error) {
+	a.outcome.Upload, err = a.job.Upload()
+	return err
+}
+
+// uploadTogether uploads every trial's buffers, and reports false if they do not fit at once.
+// Memory may run out even where they should, when others use the card.
+func (m *measurement) uploadTogether(ctx context.Context, trials []*active) (bool, error) {
+	jobs := jobsOf(trials)
+	if !load.FitTogether(jobs) {
+		return false, nil
+	}
+	m.devices.KeepBuffers(jobs...)
+	for _, a := range trials {
+		err := m.upload(ctx, a)
+		if errors.Is(err, backend.ErrOutOfMemory) {
+			return false, nil
+		}
+		if err := m.settle(a, err); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (m *measurement) verifyBefore(ctx context.Context, a *active) (err error) {
+	options := verify.Options{Timeout: m.settings.Timeout, ByVariant: a.byVariant}
+	if m.settings.Save != "" && a.role == "" {
+		row := record.Blank(a.Trial, m.settings.forRecord())
+		options.SavePath = func(buffer string) string { return filepath.Join(m.settings.Save, SavedFile(row, buffer)) }
+	}
+	a.verifier = verify.New(a.job, m.references, options)
+	if m.settings.Checker {
+		a.outcome.Addresses, err = a.verifier.Expose(ctx)
+		return err
+	}
+	seen, err := a.verifier.Before(ctx)
+	m.forecast.Note(a.job, a.verifier.LastLaunch().Kernels)
+	return cmp.Or(a.observe(seen), err)
+}
+
+func (m *measurement) verifyAfter(ctx context.Context, a *active) error {
+	seen, err := a.verifier.After(ctx)
+	return cmp.Or(a.observe(seen), err)
+}
+
+func (m *measurement) timeAndVerify(ctx context.Context, trials []*active) error {
+	if m.settings.Checker {
+		return nil // which has seen all that it can in one launch
+	}
+	if !m.settings.Untimed {
+		if err := m.time(ctx, liveOf(trials)); err != nil {
+			return err
+		}
+	}
+	for range 1 + m.settings.Rechecks {
+		if err := m.each(ctx, trials, m.verifyAfter); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *measurement) time(ctx context.Context, trials []*active) error {
+	subjects := make([]timing.Subject, len(trials))
+	for i, a := range trials {
+		launch := a.verifier.LastLaunch()
+		subjects[i] = timing.Subject{Job: a.job, Launch: launch.Kernels, Setup: launch.Setup}
+	}
+	timed, failures, err := m.timers.Time(ctx, m.settings.forTiming(), subjects)
+	for _, failure := range failures {
+		err = cmp.Or(m.settle(trials[failure.Subject], failure.Err), err)
+	}
+	for i, a := range trials {
+		a.outcome.Timed = timed[i]
+	}
+	return err
+}

@@ -1,0 +1,168 @@
+package inventory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twinbench/twinbench/backend"
+)
+
+// Choice selects devices. It converts to and from bench.Choice, which documents it.
+type Choice struct {
+	APIs    []backend.API
+	Devices []string
+}
+
+// Validate checks what can be checked without a driver.
+func (c Choice) Validate() error {
+	for _, api := range c.APIs {
+		if api.Backend() == nil {
+			return fmt.Errorf("unknown backend %q: use %s", api, registeredNames())
+		}
+	}
+	if slices.Contains(c.Devices, "") {
+		return errors.New("a device's name is empty")
+	}
+	return nil
+}
+
+func registeredNames() string {
+	var names []string
+	for _, b := range backend.Registered() {
+		names = append(names, string(b.API()))
+	}
+	return strings.Join(names, " or ")
+}
+
+// Select returns groups of devices to compare, each with its baseline first.
+func (inv Inventory) Select(c Choice) ([][]backend.Info, error) {
+	usable, err := inv.usable(c.APIs)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case slices.Contains(c.Devices, "all"):
+		return byCard(usable), nil
+	case len(c.Devices) == 0:
+		return [][]backend.Info{slices.MaxFunc(byCard(usable), compareCards)}, nil
+	}
+	var group []backend.Info
+	for _, word := range c.Devices {
+		found := slices.DeleteFunc(slices.Clone(usable), func(d backend.Info) bool { return !matches(word, d) })
+		if len(found) == 0 {
+			return nil, inv.noMatch(word, usable)
+		}
+		for _, d := range found {
+			if !slices.Contains(group, d) {
+				group = append(group, d)
+			}
+		}
+	}
+	if len(byCard(group)) == 1 { // twins have one baseline, however they are named
+		apis := backend.APIs()
+		slices.SortStableFunc(group, func(a, b backend.Info) int {
+			return cmp.Compare(slices.Index(apis, a.API), slices.Index(apis, b.API))
+		})
+	}
+	return [][]backend.Info{group}, nil
+}
+
+// usable returns the working devices of the given APIs, each of which must have one, or of all.
+func (inv Inventory) usable(apis []backend.API) ([]backend.Info, error) {
+	var usable []backend.Info
+	for _, d := range inv.Devices {
+		if d.Problem == "" && (len(apis) == 0 || slices.Contains(apis, d.API)) {
+			usable = append(usable, d)
+		}
+	}
+	for _, api := range apis {
+		if !slices.ContainsFunc(usable, func(d backend.Info) bool { return d.API == api }) {
+			return nil, fmt.Errorf("backend %s is not available: %s", api, inv.Why(api))
+		}
+	}
+	if len(usable) == 0 {
+		return nil, inv.noDevice()
+	}
+	return usable, nil
+}
+
+// matches reports whether a word of a [Choice] names a device.
+func matches(word string, d backend.Info) bool {
+	word = strings.ToLower(word)
+	if word == string(backend.GPU) || word == string(backend.CPU) {
+		return word == string(d.Kind)
+	}
+	return word == d.ID || strings.Contains(strings.ToLower(d.Name), word)
+}
+
+func (inv Inventory) noMatch(word string, usable []backend.Info) error {
+	for _, d := range inv.Devices {
+		if matches(word, d) && d.Problem != "" {
+			return fmt.Errorf("%s cannot be used: %s", d.ID, d.Problem)
+		}
+	}
+	var known []string
+	for _, d := range usable {
+		known = append(known, fmt.Sprintf("%s (%s)", d.ID, d.Name))
+	}
+	return fmt.Errorf("no device matches %q; there is %s", word, strings.Join(known, ", "))
+}
+
+func (inv Inventory) noDevice() error {
+	var reasons []string
+	advice := ""
+	for _, b := range backend.Registered() {
+		reasons = append(reasons, b.API().Title()+": "+inv.Why(b.API()))
+		if surveyed, ok := b.(backend.SurveyBackend); ok && surveyed.InstallAdvice() != "" {
+			advice += "; " + surveyed.InstallAdvice()
+		}
+	}
+	return fmt.Errorf("no device found (%s)%s", strings.Join(reasons, "; "), advice)
+}
+
+// Why says why an API has no usable device.
+func (inv Inventory) Why(api backend.API) string {
+	for _, d := range inv.Devices {
+		if d.API == api && d.Problem != "" {
+			return d.Problem
+		}
+	}
+	return inv.Absent[api]
+}
+
+func byCard(devices []backend.Info) [][]backend.Info {
+	var cards [][]backend.Info
+	for _, d := range devices {
+		i := slices.IndexFunc(cards, func(card []backend.Info) bool { return card[0].SameCard(d) })
+		if i < 0 {
+			cards = append(cards, []backend.Info{d})
+		} else {
+			cards[i] = append(cards[i], d)
+		}
+	}
+	return cards
+}
+
+// compareCards ranks GPUs over the rest, those with memory of their own over
+// others, then by the APIs that reach them, and then by units times clock.
+func compareCards(a, b []backend.Info) int {
+	speed := func(d backend.Info) int64 { return d.ComputeUnits * d.ClockMHz }
+	return cmp.Or(
+		cmp.Compare(class(a[0]), class(b[0])),
+		cmp.Compare(len(a), len(b)),
+		cmp.Compare(speed(a[0]), speed(b[0])),
+	)
+}
+
+func class(d backend.Info) int {
+	switch {
+	case d.Kind != backend.GPU:
+		return 0
+	case d.HostMemory:
+		return 1
+	}
+	return 2
+}

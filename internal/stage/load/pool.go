@@ -1,0 +1,67 @@
+// Package load takes a trial to a [Job] that is ready to launch: described, compiled,
+// and with its buffers on the device. Devices, programs and buffers stay in a [Pool] from one trial to the next.
+package load
+
+import (
+	"fmt"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/kit/harness"
+)
+
+// Pool holds open devices. The zero value has none.
+type Pool struct {
+	devices map[string]*Device // by id
+}
+
+// Device is an open device, and what is kept on it.
+type Device struct {
+	backend.Device
+	Harness *harness.Harness
+
+	info     backend.Info
+	programs []*program // least recently used first
+	buffers  map[Key]*Buffer
+}
+
+// Info returns the facts that the device was chosen by.
+func (d *Device) Info() backend.Info { return d.info }
+
+// open returns a device, which it opens the first time. Its errors wrap no driver's: no case is to blame for them.
+func (p *Pool) open(info backend.Info) (*Device, error) {
+	if d := p.devices[info.ID]; d != nil {
+		return d, nil
+	}
+	b := info.API.Backend()
+	if b == nil {
+		return nil, fmt.Errorf("unknown backend %q", info.API)
+	}
+	opened, err := b.Open(info.Index)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %s", info.ID, err.Error())
+	}
+	kernels, err := harness.New(opened)
+	if err != nil {
+		_ = opened.Close() // the first failure is the one to report
+		return nil, fmt.Errorf("%s cannot run twinbench's own kernels: %s", info.ID, err.Error())
+	}
+	if p.devices == nil {
+		p.devices = map[string]*Device{}
+	}
+	d := &Device{Device: opened, Harness: kernels, info: info, buffers: map[Key]*Buffer{}}
+	p.devices[info.ID] = d
+	return d, nil
+}
+
+// Close frees all that the pool holds, and closes its devices.
+func (p *Pool) Close() {
+	p.KeepBuffers()
+	for _, d := range p.devices {
+		for _, program := range d.programs {
+			program.free()
+		}
+		d.Harness.Free()
+		_ = d.Close() // nothing is left that could be saved
+	}
+	p.devices = nil
+}

@@ -1,0 +1,75 @@
+package timing
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/base/units"
+)
+
+// Readings is what probes showed of a card while a subject was timed. Zero was not read.
+type Readings struct {
+	LowestClockMHz int64
+}
+
+// A probe watches a card while one subject is timed.
+type probe interface {
+	afterRound()
+
+	// read fills in the probe's readings, and returns the caveats that they call for.
+	read(*Readings) []string
+}
+
+func (t *timer) newProbes() []probe {
+	if t.monitor == nil {
+		return nil
+	}
+	return []probe{&clockProbe{monitor: t.monitor}, usersProbe{monitor: t.monitor}}
+}
+
+// clockProbe notices a throttled card.
+type clockProbe struct {
+	monitor   backend.Monitor
+	last      time.Time
+	lowestMHz int64
+	slowdowns []string
+}
+
+func (p *clockProbe) afterRound() {
+	const pause = 10 * time.Millisecond // so that reading does not slow the rounds
+	if time.Since(p.last) < pause {
+		return
+	}
+	mhz, slowdowns := p.monitor.Clock()
+	p.last = time.Now()
+	if p.lowestMHz == 0 || mhz < p.lowestMHz {
+		p.lowestMHz = mhz
+	}
+	p.slowdowns = append(p.slowdowns, slowdowns...)
+}
+
+func (p *clockProbe) read(r *Readings) []string {
+	r.LowestClockMHz = p.lowestMHz
+	if len(p.slowdowns) == 0 {
+		return nil
+	}
+	slices.Sort(p.slowdowns)
+	reasons := strings.Join(slices.Compact(p.slowdowns), " and ")
+	return []string{fmt.Sprintf("throttled to %d MHz by %s", p.lowestMHz, reasons)}
+}
+
+// usersProbe notices a shared card.
+type usersProbe struct{ monitor backend.Monitor }
+
+func (usersProbe) afterRound() {}
+
+func (p usersProbe) read(*Readings) []string {
+	others := p.monitor.OtherUsers()
+	if others == 0 {
+		return nil
+	}
+	return []string{"shared: the card had " + units.Count(others, "other user")}
+}

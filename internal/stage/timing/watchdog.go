@@ -1,0 +1,61 @@
+package timing
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/twinbench/twinbench/internal/stage/load"
+)
+
+// watchdogLimit is the shortest time after which a display's watchdog ends a kernel: Windows'.
+const watchdogLimit = 2 * time.Second
+
+// Forecast predicts a launch's time from earlier ones. The zero value has seen none.
+type Forecast struct {
+	secondsPerWork map[kernel]float64
+}
+
+type kernel struct{ device, origin, variant string }
+
+func kernelOf(j *load.Job) kernel {
+	return kernel{device: j.Trial.Device.ID, origin: j.Trial.Origin(), variant: j.Trial.Case.Variant}
+}
+
+// work returns a measure of a job's length, which compares only with others of its variant.
+func work(j *load.Job) float64 {
+	var items float64
+	for _, s := range j.Description.Steps {
+		items += float64(s.Geometry.Global.Product())
+	}
+	return max(items, j.Description.Bytes, j.Description.Flops)
+}
+
+// Note remembers how long a job's launch took.
+func (f *Forecast) Note(j *load.Job, launch time.Duration) {
+	if launch <= time.Millisecond {
+		return // it is mostly overhead, which does not grow
+	}
+	if f.secondsPerWork == nil {
+		f.secondsPerWork = map[kernel]float64{}
+	}
+	f.secondsPerWork[kernelOf(j)] = launch.Seconds() / work(j)
+}
+
+// WatchdogWarning returns a warning if a display's watchdog is likely to end one of the job's kernels, or else "".
+// It goes by the variant's last launch, and by more arithmetic than the card can do.
+func (f *Forecast) WatchdogWarning(j *load.Job) string {
+	const mostFlopsPerClock = 256
+	t := j.Trial
+	if !t.Device.Watchdog {
+		return ""
+	}
+	mostFlops := float64(max(t.Device.ComputeUnits*t.Device.ClockMHz, 1)) * 1e6 * mostFlopsPerClock
+	whole := max(j.Description.Flops/mostFlops, f.secondsPerWork[kernelOf(j)]*work(j))
+	seconds := whole / float64(len(j.Description.Steps))
+	if seconds <= 0.8*watchdogLimit.Seconds() {
+		return ""
+	}
+	return fmt.Sprintf("warning: %s drives a display, whose watchdog may end a kernel after %s; "+
+		"%s %s at size %s is likely to take %.1f s or more",
+		t.Device.ID, watchdogLimit, t.Workload.Name, t.Case.Variant, t.Case.Size, seconds)
+}

@@ -1,0 +1,195 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/twinbench/twinbench/internal/kit/chunk"
+	"github.com/twinbench/twinbench/internal/kit/match"
+	"github.com/twinbench/twinbench/internal/stage/load"
+	"github.com/twinbench/twinbench/internal/stage/observation"
+	"github.com/twinbench/twinbench/workload"
+)
+
+// repeats is how often a failed launch is made again with nothing changed.
+const repeats = 3
+
+// inquiry is what is being found out about one output of a failed launch.
+type inquiry struct {
+	*output
+	observed        observation.Output
+	failedHash      uint64
+	wrong, poisoned match.Set
+}
+
+// errDisturbed ends an investigation, because a launch wrote outside the outputs.
+var errDisturbed = errors.New("the surroundings changed")
+
+// investigate looks into the launch just made, by changing one condition at a time. It adds the outputs to seen.
+func (v *Verifier) investigate(ctx context.Context, failed conditions, seen *observation.Verification) error {
+	var inquiries []*inquiry
+	for _, o := range v.outputs {
+		if o.Unordered && o.Partial {
+			continue // nothing is asked of its elements
+		}
+		q, err := newInquiry(o, failed)
+		if err != nil {
+			return err
+		}
+		inquiries = append(inquiries, q)
+	}
+	err := v.experiment(ctx, failed, inquiries, seen)
+	if errors.Is(err, errDisturbed) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, q := range inquiries {
+		if err := q.separateUnwritten(); err != nil {
+			return err
+		}
+		if !v.options.ByVariant && q.ref != nil {
+			q.observed.Precedent = q.ref.precedent
+		}
+		seen.Outputs = append(seen.Outputs, q.observed)
+	}
+	return nil
+}
+
+// newInquiry reads the failed launch's values now, because a later launch may not repeat them.
+func newInquiry(o *output, failed conditions) (*inquiry, error) {
+	q := &inquiry{output: o, failedHash: o.hash, wrong: match.NewSet(o.Count)}
+	q.observed.Partial = o.Partial
+	var err error
+	q.poisoned, err = o.stillPoison(failed.poison)
+	if err != nil {
+		return nil, err
+	}
+	if !o.Unordered {
+		if _, err := compareOnHost(o.Buffer, o.rule(failed), o.ref, q.wrong); err != nil {
+			return nil, err
+		}
+	}
+	q.observed.Wrong, err = describe(o.Buffer, q.wrong, o.ref)
+	return q, err
+}
+
+// experiment launches under the other poison, under the other guards, and then as before.
+// That leaves the failed conditions' result in place, for parity.
+func (v *Verifier) experiment(ctx context.Context, failed conditions, inquiries []*inquiry,
+	seen *observation.Verification) error {
+	other := firstConditions
+	if failed == firstConditions {
+		other = secondConditions
+	}
+	if err := v.relaunch(ctx, conditions{poison: other.poison, secondGuards: failed.secondGuards}, seen); err != nil {
+		return err
+	}
+	for _, q := range inquiries {
+		q.observed.ChangesWithPoison = q.changed()
+		poisoned, err := q.stillPoison(other.poison)
+		if err != nil {
+			return err
+		}
+		q.poisoned.Keep(poisoned)
+	}
+	if err := v.relaunch(ctx, conditions{poison: failed.poison, secondGuards: other.secondGuards}, seen); err != nil {
+		return err
+	}
+	for _, q := range inquiries {
+		q.observed.ChangesWithGuards = q.changed()
+	}
+	for range repeats {
+		if err := v.relaunch(ctx, failed, seen); err != nil {
+			return err
+		}
+		for _, q := range inquiries {
+			q.observed.ChangesAlone = q.observed.ChangesAlone || q.changed()
+		}
+	}
+	return nil
+}
+
+func (v *Verifier) relaunch(ctx context.Context, c conditions, seen *observation.Verification) error {
+	if err := v.launch(ctx, c); err != nil {
+		return err
+	}
+	intact, err := v.checkSurroundings(seen)
+	if err == nil && !intact {
+		return errDisturbed
+	}
+	return err
+}
+
+func (q *inquiry) changed() bool { return q.hash != q.failedHash }
+
+// separateUnwritten takes the elements that were poison under both poisons out of the wrong ones.
+func (q *inquiry) separateUnwritten() error {
+	unwritten, err := describe(q.Buffer, q.poisoned, q.ref)
+	if err != nil || unwritten.Count == 0 {
+		return err
+	}
+	unwritten.Actual = "nothing"
+	if q.own || q.Unordered {
+		unwritten.Expected, unwritten.Actual = "", ""
+	}
+	q.observed.Unwritten = unwritten
+	q.wrong.Remove(q.poisoned)
+	q.observed.Wrong, err = describe(q.Buffer, q.wrong, q.ref)
+	return err
+}
+
+// stillPoison returns the elements that have a lane of poison, where none should be left.
+func (o *output) stillPoison(poison byte) (match.Set, error) {
+	found := match.NewSet(o.Count)
+	if !o.poisoned() {
+		return found, nil
+	}
+	err := o.Scan(func(c workload.Chunk) error {
+		return chunk.Pieces(o.Type, c, func(piece workload.Chunk) error {
+			match.Holding(o.Type, piece, poison, found.Add)
+			return nil
+		})
+	})
+	return found, err
+}
+
+func elementsOf(b workload.Buffer, set match.Set) observation.Elements {
+	elements := observation.Elements{Buffer: b.Name, Length: b.Count}
+	elements.Count, elements.First, elements.Last = set.Span()
+	return elements
+}
+
+// describe returns a set of elements, with the first one's expected and present values.
+func describe(b *load.Buffer, set match.Set, ref *reference) (observation.Elements, error) {
+	elements := elementsOf(b.Buffer, set)
+	if elements.Count == 0 || ref == nil {
+		return elements, nil
+	}
+	want := workload.Chunk{First: elements.First, Data: make([]byte, b.Type.PackedBytes())}
+	if err := ref.get(&want); err != nil {
+		return elements, err
+	}
+	got := workload.Chunk{First: elements.First, Data: make([]byte, b.Type.PackedBytes())}
+	if err := b.Read(got); err != nil {
+		return elements, err
+	}
+	elements.Expected = formatElement(b.Type, want.Data)
+	elements.Actual = formatElement(b.Type, got.Data)
+	return elements, nil
+}
+
+// formatElement spells one packed element.
+func formatElement(t workload.Type, data []byte) string {
+	var parts []string
+	for _, lane := range t.Lanes {
+		parts = append(parts, lane.Kind.Format(data))
+		data = data[lane.Kind.Bytes():]
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}

@@ -1,0 +1,155 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/stage/load"
+	"github.com/twinbench/twinbench/workload"
+)
+
+// conditions are what a verified launch finds in memory that it should not read.
+// A right kernel gives the same result under all.
+type conditions struct {
+	poison       byte // fills outputs and scratch buffers
+	secondGuards bool
+}
+
+var (
+	firstConditions  = conditions{poison: 0xff}                     // NaN, or -1
+	secondConditions = conditions{poison: 0x7b, secondGuards: true} // huge, but finite
+)
+
+// What a launch may take beyond its timeout before the worker is killed.
+const (
+	grace      = time.Second
+	firstGrace = 3 * time.Second // some drivers finish compiling at the first launch
+)
+
+// Launch is how long a verified launch took.
+type Launch struct {
+	Kernels time.Duration // on the device's clock
+	Setup   time.Duration // to poison and restore the buffers, on the host's
+}
+
+// LastLaunch returns the times of the last verified launch.
+func (v *Verifier) LastLaunch() Launch { return v.last }
+
+// TimeoutError is a launch that ended, but too late.
+type TimeoutError struct{ Took, Timeout time.Duration }
+
+func (e *TimeoutError) Error() string {
+	return fmt.Sprintf("the launch took %s, over the timeout of %s", e.Took.Round(time.Microsecond), e.Timeout)
+}
+
+// launch restores, poisons and guards the buffers, runs the job once, and hashes its outputs.
+func (v *Verifier) launch(ctx context.Context, c conditions) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	v.job.Announce.Doing("preparing the buffers", v.patience())
+	start := time.Now()
+	if err := v.setUp(c); err != nil {
+		return err
+	}
+	setup := time.Since(start)
+	took, err := v.run(c)
+	if err != nil {
+		return err
+	}
+	v.last = Launch{Kernels: took, Setup: setup}
+	if took > v.options.Timeout {
+		return &TimeoutError{Took: took, Timeout: v.options.Timeout}
+	}
+	v.job.Announce.Doing("checking the result", v.patience())
+	return v.hashOutputs(c)
+}
+
+func (v *Verifier) setUp(c conditions) error {
+	d := v.job.Device
+	if err := v.setGuards(c.secondGuards); err != nil {
+		return err
+	}
+	var commands []backend.Command
+	for _, b := range v.job.Buffers {
+		if b.Fill == nil {
+			commands = append(commands, d.Harness.Fill(b.Memory, c.poison))
+		}
+	}
+	if err := d.Queue(append(commands, v.job.Restore()...)...); err != nil {
+		return err
+	}
+	_, err := d.Finish()
+	return err
+}
+
+func (v *Verifier) run(c conditions) (time.Duration, error) {
+	d := v.job.Device
+	commands := v.job.VerifiedCommands(c.poison)
+	if v.last == (Launch{}) {
+		v.job.Announce.Launching(v.options.Timeout, firstGrace)
+	} else {
+		v.job.Announce.Launching(v.options.Timeout, grace)
+	}
+	if err := d.Time(commands...); err != nil {
+		return 0, err
+	}
+	times, err := d.Finish()
+	if err != nil {
+		return 0, err
+	}
+	return times[0], nil
+}
+
+func (v *Verifier) hashOutputs(c conditions) error {
+	for _, o := range v.outputs {
+		if o.TotalOf != "" {
+			if err := v.storeTotal(o.Buffer, c.poison); err != nil {
+				return err
+			}
+		}
+		hash, err := o.Hash()
+		if err != nil {
+			return err
+		}
+		o.hash = hash
+	}
+	return nil
+}
+
+// storeTotal adds up each lane of a buffer into its total, which is then judged like any other output.
+func (v *Verifier) storeTotal(total *load.Buffer, poison byte) error {
+	terms := v.job.Buffer(total.TotalOf)
+	mayBeUnwritten := terms.Partial && terms.Fill == nil
+	sums := make([]float64, len(terms.Type.Lanes))
+	err := terms.Scan(func(c workload.Chunk) error {
+		for data := c.Data; len(data) > 0; {
+			for i, lane := range terms.Type.Lanes {
+				number := data[:lane.Kind.Bytes()]
+				data = data[len(number):]
+				if mayBeUnwritten && bytes.Count(number, []byte{poison}) == len(number) {
+					continue
+				}
+				sums[i] += lane.Kind.Value(number)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return v.job.Device.Queue(backend.Upload{To: total.Memory, From: backend.Bytes(sums)})
+}
+
+// patience is far longer than handling the job's buffers can take, unless a kernel has damaged the process.
+func (v *Verifier) patience() time.Duration {
+	const slowestBytesPerSecond = 4 << 20
+	limit := max(v.options.Timeout, 30*time.Second)
+	for _, b := range v.job.Buffers {
+		limit += time.Duration(b.Bytes()/slowestBytesPerSecond) * time.Second
+	}
+	return limit
+}

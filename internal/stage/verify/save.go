@@ -1,0 +1,43 @@
+package verify
+
+import (
+	"io"
+
+	"github.com/twinbench/twinbench/internal/base/files"
+	"github.com/twinbench/twinbench/internal/format/npy"
+	"github.com/twinbench/twinbench/internal/kit/chunk"
+	"github.com/twinbench/twinbench/workload"
+)
+
+// save writes the job's inputs and outputs. A buffer that is updated in place also gets a file NAME-before.
+func (v *Verifier) save() error {
+	for _, b := range v.job.Buffers {
+		if b.Role == workload.Scratch || b.TotalOf != "" {
+			continue
+		}
+		if err := writeArray(v.options.SavePath(b.Name), b.Buffer, b.Scan); err != nil {
+			return err
+		}
+		if b.Role != workload.InOut {
+			continue
+		}
+		before := func(visit func(workload.Chunk) error) error { return chunk.Generate(b.Buffer, b.Fill, visit) }
+		if err := writeArray(v.options.SavePath(b.Name+"-before"), b.Buffer, before); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeArray writes the chunks that scan gives as a .npy file.
+func writeArray(path string, b workload.Buffer, scan func(func(workload.Chunk) error) error) error {
+	return files.Replace(path, func(w io.Writer) error {
+		if _, err := w.Write(npy.Header(b.Type, b.Count)); err != nil {
+			return err
+		}
+		return scan(func(c workload.Chunk) error {
+			_, err := w.Write(c.Data)
+			return err
+		})
+	})
+}

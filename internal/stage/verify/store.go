@@ -1,0 +1,142 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+
+	"github.com/twinbench/twinbench/internal/kit/match"
+	"github.com/twinbench/twinbench/internal/kit/progress"
+	"github.com/twinbench/twinbench/internal/stage/load"
+	"github.com/twinbench/twinbench/internal/stage/observation"
+	"github.com/twinbench/twinbench/workload"
+)
+
+// Store holds references from one trial to the next, and which results have passed.
+type Store struct {
+	references map[load.Key]*reference
+	memos      map[*load.Buffer]*memo
+}
+
+// NewStore returns an empty store.
+func NewStore() *Store {
+	return &Store{references: map[load.Key]*reference{}, memos: map[*load.Buffer]*memo{}}
+}
+
+// keptHashes bounds what a memo remembers.
+const keptHashes = 1024
+
+// memo is what the trials that share a buffer know of it.
+type memo struct {
+	guards []byte                     // the pattern that its guards were last given
+	passed map[uint64]match.Result    // contents already found right, by hash
+	agreed map[[2]uint64]match.Result // contents already found to agree with a baseline's, by their hashes
+}
+
+func (s *Store) memo(b *load.Buffer) *memo {
+	if s.memos[b] == nil {
+		maps.DeleteFunc(s.memos, func(old *load.Buffer, _ *memo) bool { return old.Freed() })
+		s.memos[b] = &memo{passed: map[uint64]match.Result{}, agreed: map[[2]uint64]match.Result{}}
+	}
+	return s.memos[b]
+}
+
+// reference returns an output's reference, or nil if it has none. One from an Expect function is computed once.
+func (s *Store) reference(b *load.Buffer, announce progress.Announcer) (*reference, error) {
+	if s.Has(b.Key) || b.Expect == nil {
+		return s.references[b.Key], nil
+	}
+	ref := &reference{typ: b.Type, generate: b.Expect}
+	if b.Count*b.Type.PackedBytes() <= maxKeptReference {
+		announce.Doing("computing the reference", 0)
+		var err error
+		ref, err = computeReference(b.Buffer)
+		if err != nil {
+			return nil, err
+		}
+	}
+	s.references[b.Key] = ref
+	return ref, nil
+}
+
+// Has reports whether the reference of a key is at hand.
+func (s *Store) Has(key load.Key) bool { return s.references[key] != nil }
+
+// Keep forgets the references that none of the jobs needs.
+func (s *Store) Keep(jobs []*load.Job) {
+	const worthReturning = 64 << 20
+	freed := 0
+	for key, ref := range s.references {
+		if !slices.ContainsFunc(jobs, func(j *load.Job) bool { return j.Uses(key) }) {
+			freed += len(ref.data)
+			delete(s.references, key)
+		}
+	}
+	if freed > worthReturning {
+		debug.FreeOSMemory() // or the next size's reference would join this one's in memory
+	}
+}
+
+// NeedsAnother reports whether a buffer is an output whose reference can only be another trial's output.
+func NeedsAnother(b workload.Buffer) bool { return b.Output() && b.Expect == nil && !b.Unordered }
+
+// TakeVariant makes the outputs of the reference variant, which has just been verified, the references of a job's.
+func (s *Store) TakeVariant(job *load.Job, from *Verifier) error {
+	for _, b := range job.Description.Buffers {
+		if !NeedsAnother(b) {
+			continue
+		}
+		i := slices.IndexFunc(from.outputs, func(o *output) bool {
+			return o.Name == b.Name && o.Count == b.Count && o.Type.Name == b.Type.Name
+		})
+		if i < 0 {
+			return fmt.Errorf("%s: the reference, variant %s, has no output %s of %d x %s; "+
+				"totals can be compared with `compare: sum`",
+				job.Trial.Origin(), from.job.Trial.Case.Variant, b.Name, b.Count, b.Type.Name)
+		}
+		if err := s.take(job.Key(b.Name), from, from.outputs[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// TakePrecedent makes the outputs of a precedent, which has just been verified again, the references of a job's.
+func (s *Store) TakePrecedent(job *load.Job, from *Verifier) error {
+	for _, o := range from.outputs {
+		if NeedsAnother(o.Buffer.Buffer) && job.Uses(o.Key) {
+			if err := s.take(o.Key, from, o); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Store) take(key load.Key, from *Verifier, o *output) error {
+	data, err := o.Snapshot()
+	if err != nil {
+		return err
+	}
+	s.references[key] = &reference{typ: o.Type, data: data, precedent: from.asPrecedent()}
+	return nil
+}
+
+func (v *Verifier) asPrecedent() *observation.Precedent {
+	return &observation.Precedent{Case: v.job.Trial.Case, Device: v.job.Trial.Device}
+}
+
+// SetPrecedent makes a trial that passed the precedent for those of its outputs
+// that had nothing to go by, and at most so many. It returns the precedent by their keys.
+func (s *Store) SetPrecedent(v *Verifier, most int) map[load.Key]observation.Precedent {
+	set := map[load.Key]observation.Precedent{}
+	for _, o := range v.outputs {
+		if o.own && !s.Has(o.Key) && len(set) < most {
+			o.ref.precedent = v.asPrecedent()
+			s.references[o.Key] = o.ref
+			set[o.Key] = *o.ref.precedent
+		}
+	}
+	return set
+}

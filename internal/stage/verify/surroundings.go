@@ -1,0 +1,128 @@
+package verify
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/kit/match"
+	"github.com/twinbench/twinbench/internal/stage/load"
+	"github.com/twinbench/twinbench/internal/stage/observation"
+	"github.com/twinbench/twinbench/workload"
+)
+
+// guardPattern returns the contents of a buffer's guards. They differ between
+// buffers, so that copying one's guard into another's shows. The first pattern
+// is a NaN, which spoils what is computed from it; the second is an ordinary
+// number, which any arithmetic in place changes.
+func guardPattern(buffer int, second bool, size int64) []byte {
+	word := uint32(0x7ff85a31)
+	if second {
+		word = 0x4049a5c7
+	}
+	word += uint32(buffer) * 0x0101
+	return bytes.Repeat(binary.LittleEndian.AppendUint32(nil, word), int(size/4))
+}
+
+func (v *Verifier) setGuards(second bool) error {
+	for i, b := range v.job.Buffers {
+		guard := b.Key.GuardBytes
+		if guard == 0 {
+			continue
+		}
+		pattern := guardPattern(i, second, guard)
+		v.store.memo(b).guards = pattern
+		before := backend.Upload{To: b.Guarded, From: pattern}
+		after := backend.Upload{To: b.Guarded, Offset: guard + b.Bytes(), From: pattern}
+		if err := v.job.Device.Queue(before, after); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkSurroundings looks for writes outside the outputs, adds them to seen, and reports whether there was none.
+func (v *Verifier) checkSurroundings(seen *observation.Verification) (intact bool, err error) {
+	for _, b := range v.job.Buffers {
+		overruns, err := v.overruns(b)
+		if err != nil {
+			return false, err
+		}
+		seen.Overruns = append(seen.Overruns, overruns...)
+	}
+	if len(seen.Overruns) > 0 {
+		return false, nil // before the process is trusted with anything more
+	}
+	for _, b := range v.job.Buffers {
+		if b.Role != workload.In {
+			continue
+		}
+		changed, err := changedElements(b)
+		if err != nil {
+			return false, err
+		}
+		if changed != nil {
+			seen.ChangedInputs = append(seen.ChangedInputs, *changed)
+		}
+	}
+	return len(seen.ChangedInputs) == 0, nil
+}
+
+// overruns returns the changed elements of each guard that no longer holds its pattern.
+func (v *Verifier) overruns(b *load.Buffer) ([]observation.Elements, error) {
+	guard := b.Key.GuardBytes
+	if guard == 0 {
+		return nil, nil
+	}
+	pattern := v.store.memo(b).guards
+	got := make([]byte, guard)
+	var overruns []observation.Elements
+	for _, offset := range []int64{-guard, b.Bytes()} {
+		if err := v.job.Device.Queue(backend.Download{To: got, From: b.Guarded, Offset: guard + offset}); err != nil {
+			return nil, err
+		}
+		if !bytes.Equal(got, pattern) {
+			overruns = append(overruns, overrun(b.Buffer, offset, got, pattern))
+		}
+	}
+	return overruns, nil
+}
+
+// overrun describes the change to a guard that lies at an offset from the buffer's start.
+func overrun(b workload.Buffer, offset int64, got, pattern []byte) observation.Elements {
+	stride, guard := b.Type.Stride, int64(len(got))
+	// Elements are counted from a whole one at or before the guard's start.
+	origin := b.Count
+	if offset < 0 {
+		origin = -backend.CeilDiv(guard, stride)
+	}
+	changed := match.NewSet(guard/stride + 2)
+	for i := range got {
+		if got[i] != pattern[i] {
+			changed.Add((offset + int64(i) - origin*stride) / stride)
+		}
+	}
+	elements := elementsOf(b, changed)
+	elements.First += origin
+	elements.Last += origin
+	if at := elements.First*stride - offset; at >= 0 && at+stride <= guard {
+		elements.Actual = formatElement(b.Type, b.Type.Pack(got[at:at+stride]))
+	}
+	return elements
+}
+
+// changedElements returns the elements of an input that a kernel has changed, or nil if it is intact.
+func changedElements(b *load.Buffer) (*observation.Elements, error) {
+	hash, err := b.Hash()
+	if err != nil || hash == b.InputHash {
+		return nil, err
+	}
+	b.MarkDamaged()
+	original := &reference{typ: b.Type, generate: b.Fill}
+	changed := match.NewSet(b.Count)
+	if _, err := compareOnHost(b, match.Rule{Type: b.Type}, original, changed); err != nil {
+		return nil, err
+	}
+	elements, err := describe(b, changed, original)
+	return &elements, err
+}
