@@ -20,9 +20,8 @@ import (
 
 // checked returns the devices whose checker is installed.
 func checked(t *testing.T) []backend.Info {
-	sanitizer, oclgrind := check.Installed()
 	devices := slices.DeleteFunc(slices.Clone(card(t)), func(d backend.Info) bool {
-		return map[backend.API]string{backend.CUDA: sanitizer, backend.OpenCL: oclgrind}[d.API] == ""
+		return d.API.Backend().(backend.CheckedBackend).Checkers()[0].Path == ""
 	})
 	if len(devices) == 0 {
 		testenv.Missing(t, "Oclgrind or compute-sanitizer")
@@ -64,27 +63,38 @@ func TestPitfallsAreDiagnosed(t *testing.T) {
 		"own-bisector":       `1 wrong \[wrong_value\] sum\(area\).*\(expected 1, got 0\)`,
 		"local-array":        `1 (wrong|fault) .*the compiler warned: .*local-array.c[ul][:(]4\b`,
 		"one-block-of-state": `65 wrong \[out_of_bounds_write\] state\[64\]: 1 element written past its end| .*one-block-of-state.c[ul]:5`,
-		"missing-barrier":    `| ?64 wrong \[.*race\].*saw a .*race in (local|shared) memory at \S*missing-barrier.c[ul]:[56] and \S*missing-barrier.c[ul]:[56]`,
+		"missing-barrier":    `| 64 wrong \[.*race\].*saw a .*race in (local|shared) memory at \S*missing-barrier.c[ul]:[56] and \S*missing-barrier.c[ul]:[56]`,
 	}
 	for _, path := range examples(t, "pitfalls/*.yaml") {
 		name := strings.TrimSuffix(filepath.Base(path), ".yaml")
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			if !onGPU(t) { // a card is safe with only one faulting process at a time
+				t.Parallel()
+			}
 			plain, more, needsChecker := strings.Cut(wants[name], "| ")
 			sweep := bench.Sweep{Workload: load(t, path)}
 			if strings.HasPrefix(plain, "100x50x40") {
 				sweep.Sizes = sizes(t, "100x50x40")
 			}
 			result := runCheck(t, card(t), check.Options{NoCheckers: !needsChecker, Settings: bench.Settings{Timeout: 5 * time.Second}}, sweep)
+			asserted := false
 			for _, d := range card(t) {
 				want := plain
 				if slices.Contains(checked(t), d) {
-					want += strings.TrimPrefix(more, "?")
+					want += more
 				}
 				got := diagnosis(result, d.ID)
-				if t.Log(d.ID, got); wants[name] == "" || !regexp.MustCompile("(?m)^"+want).MatchString(got) {
+				t.Log(d.ID, got)
+				if want == "" {
+					continue // only a checker sees it, and this device has none
+				}
+				asserted = true
+				if !regexp.MustCompile("(?m)^" + want).MatchString(got) {
 					t.Errorf("%s: want %s; notes %q", d.ID, want, result.Notes)
 				}
+			}
+			if !asserted {
+				t.Error("nothing is expected of it on any device")
 			}
 		})
 	}

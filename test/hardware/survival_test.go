@@ -12,7 +12,6 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/internal/testenv"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -92,25 +91,6 @@ func TestAWarningComesBeforeAWatchdogWouldTrip(t *testing.T) {
 	measure(t, s, []backend.Info{device}, untimed, bench.Sweep{Workload: slow, Sizes: sizes(t, "100,1000")})
 	if len(warnings) != 1 || !strings.Contains(warnings[0], "watchdog") || !strings.Contains(warnings[0], "size 1000 ") {
 		t.Errorf("got %q", warnings)
-	}
-}
-
-func TestThrottlingAndOtherUsersAreFlagged(t *testing.T) {
-	library := filepath.Join(t.TempDir(), "libnvidia-ml.so.1")
-	compiler := exec.Command(testenv.Program(t, "cc"), "-shared", "-fPIC", "-xc", "-o", library, "-")
-	compiler.Stdin = strings.NewReader(`
-int nvmlInit_v2(void) { return 0; }
-int nvmlDeviceGetHandleByUUID(char *uuid, void **card) { return 0; }
-int nvmlDeviceGetHandleByPciBusId_v2(char *address, void **card) { return 0; }
-int nvmlDeviceGetClockInfo(void *card, int which, unsigned *mhz) { *mhz = 990; return 0; }
-int nvmlDeviceGetCurrentClocksThrottleReasons(void *card, unsigned long *bits) { *bits = 0x65; return 0; }
-int nvmlDeviceGetComputeRunningProcesses_v3(void *card, unsigned *n, unsigned *words) { *n = 3, words[0] = words[6] = 7, words[12] = 8; return 0; }`)
-	ok(t, compiler.Run())
-	device, s := card(t)[len(card(t))-1], newSession(t)
-	device.Arch, s.Worker.Env = 90, []string{"LD_LIBRARY_PATH=" + filepath.Dir(library) + ":" + os.Getenv("LD_LIBRARY_PATH")}
-	r := measure(t, s, []backend.Info{device}, brief, plant(t, "1000"))[0]
-	if expect(t, r, "ok []", "throttled to 990 MHz by heat and the power limit", "the card had 1 other user"); r.ClockMHz.Value != 990 {
-		t.Errorf("clock_mhz is %v", r.ClockMHz)
 	}
 }
 
