@@ -6,13 +6,13 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/backend/opencl"
-	"github.com/twinbench/twinbench/test/fake"
+	fakebackend "github.com/twinbench/twinbench/test/fake"
 )
 
 // A script that sets this variable gets two more backends: one with a language of its own, and one that compiles OpenCL C.
 func init() {
 	if os.Getenv("TEST_MORE_BACKENDS") != "" {
-		backend.Register(new(fake.Backend), fake.Language)
+		backend.Register(new(fakebackend.Backend), fakebackend.Language)
 		backend.Register(renamed{opencl.New()}, backend.OpenCLC)
 	}
 }

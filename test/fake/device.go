@@ -79,6 +79,9 @@ func (d *device) launch(l backend.Launch) {
 }
 
 func (d *device) Time(commands ...backend.Command) error {
+	if len(commands) == 0 {
+		return errors.New("there is no command to time")
+	}
 	start := d.now
 	if err := d.Queue(commands...); err != nil {
 		return err

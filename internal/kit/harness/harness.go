@@ -45,22 +45,24 @@ type Harness struct {
 const resultBytes = 16
 
 // New compiles the harness for a device.
-func New(device backend.Device) (h *Harness, err error) {
+func New(device backend.Device) (*Harness, error) {
 	info := device.Info()
-	h = &Harness{device: device}
-	local, groups := min(256, info.MaxLocalSize, info.MaxLocalDims[0]), 8*info.ComputeUnits
+	groups := 8 * info.ComputeUnits
+	local := min(256, info.MaxLocalSize, info.MaxLocalDims[0])
 	if info.Kind == backend.CPU {
 		local = 1
 	}
-	h.wide = backend.Geometry{Global: backend.Dims{groups * local}, Local: backend.Dims{local}}
-	if h.programs[0], err = device.Compile(Sources(info)[0]); err != nil {
+	basic, err := device.Compile(Sources(info)[0])
+	if err != nil {
 		return nil, err
 	}
-	if h.result, err = device.Alloc(resultBytes); err != nil {
-		h.programs[0].Free()
+	result, err := device.Alloc(resultBytes)
+	if err != nil {
+		basic.Free()
 		return nil, err
 	}
-	return h, nil
+	wide := backend.Geometry{Global: backend.Dims{groups * local}, Local: backend.Dims{local}}
+	return &Harness{device: device, programs: [3]backend.Program{basic}, result: result, wide: wide}, nil
 }
 
 // Free releases what the harness holds.
@@ -89,12 +91,14 @@ func (h *Harness) Empty() backend.Command { return h.launch(0, "empty", single) 
 // Gate returns a launch that keeps the device busy for a time proportional to turns.
 func (h *Harness) Gate(turns int64) backend.Command {
 	// The gate's state is never 0: it starts odd, and each turn is one-to-one and keeps 0.
-	return h.launch(0, "gate", single, backend.Arg{Buffer: h.result}, backend.Scalar(uint32(turns)), backend.Scalar(uint32(0)))
+	never := backend.Scalar(uint32(0))
+	return h.launch(0, "gate", single, backend.Arg{Buffer: h.result}, backend.Scalar(uint32(turns)), never)
 }
 
 // Fill returns a launch that sets every byte of a buffer.
 func (h *Harness) Fill(b backend.Buffer, value byte) backend.Command {
-	return h.launch(0, "fill", h.wide, backend.Arg{Buffer: b}, backend.Scalar(b.Bytes()), backend.Scalar(uint32(value)*0x01010101))
+	word := backend.Scalar(uint32(value) * 0x01010101)
+	return h.launch(0, "fill", h.wide, backend.Arg{Buffer: b}, backend.Scalar(b.Bytes()), word)
 }
 
 // fold runs a kernel that leaves four words in the result buffer.
@@ -121,14 +125,14 @@ func (h *Harness) Address(b backend.Buffer) (uint64, error) {
 
 // CanCompare reports whether [Harness.Compare] takes a kind of number.
 func (h *Harness) CanCompare(kind workload.Kind) bool {
-	return kind == workload.Float || kind == workload.Double && h.device.Info().Float64
+	return kind == workload.Float || (kind == workload.Double && h.device.Info().Float64)
 }
 
 // Compare compares two buffers of reals. It never passes what the host would
 // fail, so a pass is final; a failure is for the host to confirm and describe.
-func (h *Harness) Compare(got, want backend.Buffer, kind workload.Kind, tolerance workload.Tolerance) (match.Result, error) {
+func (h *Harness) Compare(got, want backend.Buffer, kind workload.Kind, t workload.Tolerance) (match.Result, error) {
 	// The margin covers the device's own rounding of the error and the limit.
-	abs, rel := tolerance.Abs*(1-0x1p-20), tolerance.Rel*(1-0x1p-20)
+	abs, rel := t.Abs*(1-0x1p-20), t.Rel*(1-0x1p-20)
 	program, absArg, relArg := 1, backend.Scalar(float32(abs)), backend.Scalar(float32(rel))
 	if kind == workload.Double {
 		program, absArg, relArg = 2, backend.Scalar(abs), backend.Scalar(rel)
