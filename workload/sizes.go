@@ -1,10 +1,12 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,18 +29,12 @@ func ParseSizes(list string) ([]backend.Dims, error) {
 	var items [][]axis
 	total := new(big.Int)
 	for item := range strings.SplitSeq(list, ",") {
-		var axes []axis
-		count := big.NewInt(1)
-		for text := range strings.SplitSeq(strings.NewReplacer("X", "x", "×", "x").Replace(item), "x") {
-			a, err := parseAxis(text)
-			if err != nil {
-				return nil, fmt.Errorf("%q: %w", strings.TrimSpace(item), err)
-			}
-			axes = append(axes, a)
-			count.Mul(count, big.NewInt(a.count()))
+		axes, err := parseAxes(item)
+		if err != nil {
+			return nil, fmt.Errorf("%q: %w", strings.TrimSpace(item), err)
 		}
 		items = append(items, axes)
-		total.Add(total, count)
+		total.Add(total, countCrossed(axes))
 	}
 	if total.Cmp(big.NewInt(MaxCases)) > 0 {
 		return nil, fmt.Errorf("%q spells %s sizes, over the limit of %d", list, total, MaxCases)
@@ -56,13 +52,22 @@ func ParseSizes(list string) ([]backend.Dims, error) {
 	return sizes, nil
 }
 
+func countCrossed(axes []axis) *big.Int {
+	count := big.NewInt(1)
+	for _, a := range axes {
+		count.Mul(count, big.NewInt(a.count()))
+	}
+	return count
+}
+
+// cross yields each size that starts with prefix and goes on with a value of each axis.
 func cross(axes []axis, prefix backend.Dims, yield func(backend.Dims)) {
 	if len(axes) == 0 {
 		yield(prefix)
 		return
 	}
 	for i := range axes[0].count() {
-		cross(axes[1:], append(prefix[:len(prefix):len(prefix)], axes[0].at(i)), yield)
+		cross(axes[1:], append(slices.Clip(prefix), axes[0].at(i)), yield)
 	}
 }
 
@@ -83,63 +88,93 @@ func (a axis) at(i int64) int64 {
 	return a.from << i
 }
 
-func parseAxis(text string) (a axis, err error) {
-	from, rest, isRange := strings.Cut(text, "..")
-	if a.from, err = parseValue(from); err != nil || !isRange {
-		return axis{from: a.from, to: a.from}, err
+var timesSigns = strings.NewReplacer("X", "x", "×", "x")
+
+func parseAxes(size string) ([]axis, error) {
+	var axes []axis
+	for text := range strings.SplitSeq(timesSigns.Replace(size), "x") {
+		a, err := parseAxis(text)
+		if err != nil {
+			return nil, err
+		}
+		axes = append(axes, a)
 	}
-	to, step, hasStep := strings.Cut(rest, ":")
-	if a.to, err = parseValue(to); err != nil {
-		return a, err
+	return axes, nil
+}
+
+// parseAxis reads A, A..B or A..B:STEP.
+func parseAxis(text string) (axis, error) {
+	first, rest, isRange := strings.Cut(text, "..")
+	from, err := parseValue(first)
+	if err != nil {
+		return axis{}, err
 	}
-	if a.to < a.from {
-		return a, fmt.Errorf("the range runs backwards, from %d to %d", a.from, a.to)
+	if !isRange {
+		return axis{from: from, to: from}, nil
 	}
-	if hasStep {
-		a.step, err = parseValue(step)
+	last, stepText, hasStep := strings.Cut(rest, ":")
+	to, err := parseValue(last)
+	if err != nil {
+		return axis{}, err
 	}
-	return a, err
+	if to < from {
+		return axis{}, fmt.Errorf("the range runs backwards, from %d to %d", from, to)
+	}
+	if !hasStep {
+		return axis{from: from, to: to}, nil
+	}
+	step, err := parseValue(stepText)
+	return axis{from: from, to: to, step: step}, err
 }
 
 var valueSyntax = regexp.MustCompile(`^(\d[\d_]{0,40}(?:\.\d{1,20})?)(?:\^(\d+)|[eE]\+?(\d+)|([kKmMgG]))?$`)
 
+// maxExponent keeps the arithmetic quick. With a larger one a value is past maxValue.
+const maxExponent = 200
+
 func parseValue(text string) (int64, error) {
 	text = strings.TrimSpace(text)
-	m := valueSyntax.FindStringSubmatch(text)
 	if text == "" {
 		return 0, errors.New("a number is missing")
-	} else if m == nil {
+	}
+	m := valueSyntax.FindStringSubmatch(text)
+	if m == nil {
 		return 0, fmt.Errorf("%s is not a positive whole number such as 1000, 64K, 16M or 2^20", text)
 	}
+	number, raisedTo, tens, unit := m[1], m[2], m[3], m[4]
+	notWhole := fmt.Errorf("%s is not a whole number", text)
 	tooLarge := fmt.Errorf("%s is too large; the limit is 2^62", text)
-	digits, fraction, _ := strings.Cut(strings.ReplaceAll(m[1], "_", ""), ".")
+
 	// A dot that could as well group thousands is never guessed at.
-	if fraction != "" && m[3]+m[4] == "" {
-		return 0, fmt.Errorf("%s is not a whole number", text)
+	digits, fraction, _ := strings.Cut(strings.ReplaceAll(number, "_", ""), ".")
+	if fraction != "" && tens == "" && unit == "" {
+		return 0, notWhole
 	}
-	power := func(base *big.Int, exponent int) *big.Int {
-		return new(big.Int).Exp(base, big.NewInt(int64(exponent)), nil)
+	exponent, err := strconv.Atoi(cmp.Or(raisedTo, tens, "0"))
+	if err != nil || exponent > maxExponent {
+		return 0, tooLarge
 	}
 	value, _ := new(big.Int).SetString(digits+fraction, 10)
-	exponent, err := strconv.Atoi("0" + m[2] + m[3])
 	switch {
-	case err != nil || exponent > 200:
-		return 0, tooLarge
-	case m[2] != "":
-		value = power(value, exponent)
-	case m[3] != "":
-		value.Mul(value, power(big.NewInt(10), exponent))
-	case m[4] != "":
-		value.Mul(value, power(big.NewInt(1024), 1+strings.Index("KMG", strings.ToUpper(m[4]))))
+	case raisedTo != "":
+		value.Exp(value, big.NewInt(int64(exponent)), nil)
+	case tens != "":
+		value.Mul(value, power(10, exponent))
+	case unit != "":
+		value.Mul(value, power(1024, 1+strings.Index("KMG", strings.ToUpper(unit))))
 	}
-	value, remainder := value.QuoRem(value, power(big.NewInt(10), len(fraction)), new(big.Int))
+	value, remainder := value.QuoRem(value, power(10, len(fraction)), new(big.Int))
 	switch {
 	case remainder.Sign() != 0:
-		return 0, fmt.Errorf("%s is not a whole number", text)
+		return 0, notWhole
 	case value.Sign() == 0:
 		return 0, errors.New("a size or step must be at least 1, not 0")
 	case value.Cmp(big.NewInt(maxValue)) > 0:
 		return 0, tooLarge
 	}
 	return value.Int64(), nil
+}
+
+func power(base int64, exponent int) *big.Int {
+	return new(big.Int).Exp(big.NewInt(base), big.NewInt(int64(exponent)), nil)
 }

@@ -18,7 +18,7 @@ func initCommand() *cobra.Command {
 		Use:     "init KERNEL.cu KERNEL.cl",
 		Short:   "Write a manifest from kernels' signatures; either file alone works",
 		Example: "  twinbench init blur.cu blur.cl --out blur.yaml\n  twinbench run blur.yaml",
-		Args:    cobra.RangeArgs(1, 2),
+		Args:    cobra.MinimumNArgs(1), // one for each language
 		RunE: func(cmd *cobra.Command, args []string) error {
 			text, err := manifest.Draft(args, kernel, filepath.Dir(out))
 			if err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/builtin"
 	"github.com/twinbench/twinbench/workload/manifest"
@@ -20,13 +21,22 @@ func findWorkload(name string) (*workload.Workload, error) {
 	if w := builtin.Find(name); w != nil {
 		return w, nil
 	}
-	switch _, err := os.Stat(name); {
-	case slices.Contains([]string{".cu", ".cl"}, filepath.Ext(name)):
+	if isKernelFile(name) {
 		return nil, fmt.Errorf("%s is a kernel, not a manifest; `twinbench init` writes a manifest for it", name)
-	case err == nil || strings.ContainsAny(name, `./\`):
+	}
+	_, err := os.Stat(name)
+	looksLikePath := strings.ContainsAny(name, `./\`)
+	if err == nil || looksLikePath {
 		return manifest.Load(name)
 	}
-	return nil, fmt.Errorf("unknown workload %q: give a manifest, or one of %s", name, strings.Join(builtinNames(), ", "))
+	known := strings.Join(builtinNames(), ", ")
+	return nil, fmt.Errorf("unknown workload %q: give a manifest, or one of %s", name, known)
+}
+
+func isKernelFile(name string) bool {
+	extension := filepath.Ext(name)
+	inLanguage := func(api backend.API) bool { return api.Language().Extension == extension }
+	return extension != "" && slices.ContainsFunc(backend.APIs(), inLanguage)
 }
 
 func builtinNames() []string {

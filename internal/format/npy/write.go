@@ -13,28 +13,35 @@ import (
 // Vectors get a second axis, and structs of mixed kinds a structured dtype.
 // It is written here because npyio can only write an array that is whole in memory.
 func Header(t workload.Type, count int64) []byte {
-	descr, shape := fmt.Sprintf("'%s'", dtype(t.Uniform())), fmt.Sprintf("(%d,)", count)
-	if t.Uniform() == "" {
-		var fields []string
-		for _, lane := range t.Lanes {
-			fields = append(fields, fmt.Sprintf("('%s', '%s')", lane.Name, dtype(lane.Kind)))
-		}
-		descr = "[" + strings.Join(fields, ", ") + "]"
-	} else if len(t.Lanes) > 1 {
+	const (
+		start       = magic + "\x01\x00" // version 1.0
+		lengthBytes = 2
+		alignment   = 64
+	)
+	shape := fmt.Sprintf("(%d,)", count)
+	if t.Uniform() != "" && len(t.Lanes) > 1 {
 		shape = fmt.Sprintf("(%d, %d)", count, len(t.Lanes))
 	}
-	const magic, alignment = "\x93NUMPY\x01\x00", 64
-	text := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }", descr, shape)
-	text += strings.Repeat(" ", alignment-1-(len(magic)+2+len(text))%alignment) + "\n"
-	return append(binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(text))), text...)
+	text := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }", describe(t), shape)
+	used := len(start) + lengthBytes + len(text)
+	text += strings.Repeat(" ", alignment-1-used%alignment) + "\n"
+	header := binary.LittleEndian.AppendUint16([]byte(start), uint16(len(text)))
+	return append(header, text...)
 }
 
-func dtype(k workload.Kind) string {
-	class := "i"
-	if k.Real() {
-		class = "f"
-	} else if k.Unsigned() {
-		class = "u"
+// describe returns a type's dtype, in Python.
+func describe(t workload.Type) string {
+	if kind := t.Uniform(); kind != "" {
+		return dtype(kind)
 	}
-	return fmt.Sprintf("<%s%d", class, k.Bytes())
+	var fields []string
+	for _, lane := range t.Lanes {
+		fields = append(fields, fmt.Sprintf("('%s', %s)", lane.Name, dtype(lane.Kind)))
+	}
+	return "[" + strings.Join(fields, ", ") + "]"
+}
+
+func dtype(kind workload.Kind) string {
+	f := fieldOf(kind)
+	return fmt.Sprintf("'<%s%d'", f.class, f.bytes)
 }

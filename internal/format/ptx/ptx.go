@@ -31,22 +31,35 @@ var (
 	callee      = regexp.MustCompile(`\bcall\S*\s*(?:\([^)]*\)\s*,\s*)?([\w$]+)`)
 )
 
-// Instructions returns the instructions of a kernel and of the functions that it calls, such as "div.rn.f32", as they stand in the text.
-func Instructions(text, kernel string) (all []string) {
+// Instructions returns the instructions of a kernel and of the functions
+// that it calls, such as "div.rn.f32", as they stand in the text.
+func Instructions(text, kernel string) []string {
 	text = comment.ReplaceAllString(text, "")
-	for names, i := []string{kernel}, 0; i < len(names); i++ {
-		m := regexp.MustCompile(`(?s)\.(?:entry|func)\s+(?:\([^)]*\)\s*)?` + regexp.QuoteMeta(names[i]) + `\s*\([^;{]*\{(.*?)\n\}`).FindStringSubmatch(text)
-		if m == nil {
-			continue
+	var all []string
+	functions := []string{kernel}
+	for i := 0; i < len(functions); i++ {
+		code := body(text, functions[i])
+		for _, m := range instruction.FindAllStringSubmatch(code, -1) {
+			all = append(all, m[1])
 		}
-		for _, one := range instruction.FindAllStringSubmatch(m[1], -1) {
-			all = append(all, one[1])
-		}
-		for _, call := range callee.FindAllStringSubmatch(m[1], -1) {
-			if !slices.Contains(names, call[1]) {
-				names = append(names, call[1])
+		for _, m := range callee.FindAllStringSubmatch(code, -1) {
+			if !slices.Contains(functions, m[1]) {
+				functions = append(functions, m[1])
 			}
 		}
 	}
 	return all
+}
+
+// body returns the body of a kernel or a function, or "" if the text does not define it.
+func body(text, name string) string {
+	const (
+		beforeName = `(?s)\.(?:entry|func)\s+(?:\([^)]*\)\s*)?`
+		afterName  = `\s*\([^;{]*\{(.*?)\n\}`
+	)
+	m := regexp.MustCompile(beforeName + regexp.QuoteMeta(name) + afterName).FindStringSubmatch(text)
+	if m == nil {
+		return ""
+	}
+	return m[1]
 }

@@ -7,7 +7,7 @@ import "fmt"
 type failure struct{ error }
 
 // Fail abandons the work that [Try] started.
-func Fail(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
+func Fail(format string, args ...any) { panic(failure{error: fmt.Errorf(format, args...)}) }
 
 // Try runs work, and returns the error with which it failed.
 func Try(work func()) (err error) {

@@ -14,9 +14,10 @@ func Hint(word string, valid []string) string {
 		return "there is none"
 	}
 	word = strings.ToLower(word[:min(len(word), 64)])
-	return fmt.Sprintf("the nearest is %q", slices.MinFunc(valid, func(a, b string) int {
+	nearest := slices.MinFunc(valid, func(a, b string) int {
 		return cmp.Compare(distance(word, strings.ToLower(a)), distance(word, strings.ToLower(b)))
-	}))
+	})
+	return fmt.Sprintf("the nearest is %q", nearest)
 }
 
 // distance counts the letters that two words do not have in common and in order.
@@ -29,7 +30,8 @@ func distance(a, b string) int {
 			if a[i] == b[j] {
 				longest = diagonal + 1
 			}
-			diagonal, common[j+1] = common[j+1], longest
+			diagonal = common[j+1]
+			common[j+1] = longest
 		}
 	}
 	return len(a) + len(b) - 2*common[len(b)]

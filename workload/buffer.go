@@ -1,0 +1,105 @@
+package workload
+
+import (
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+)
+
+// Role is what a kernel does with a buffer.
+type Role string
+
+// The roles.
+const (
+	In      Role = "in"      // read only; a change is a failure
+	Out     Role = "out"     // written; poisoned before a verified launch
+	InOut   Role = "inout"   // updated in place; restored before every launch
+	Scratch Role = "scratch" // the kernel's own; never judged
+)
+
+// Buffer is an array in device memory.
+type Buffer struct {
+	Name  string
+	Type  Type
+	Count int64
+	Role  Role
+
+	// Fill makes the first contents. On an output it replaces the poison, and is restored before every launch.
+	Fill Generator
+
+	// Expect makes the right answer. Without it, devices and cases are checked against each other.
+	Expect    Generator
+	Tolerance Tolerance
+
+	Key string // as [Job.Key], for this buffer alone
+
+	Partial   bool // it is not meant to be written everywhere
+	Unordered bool // right answers may differ, so only [Job.Check] or a total judges it
+
+	// TotalOf makes this an output that no kernel writes: one element, of the type
+	// that [Type.Total] gives, which holds the totals of the named buffer.
+	TotalOf string
+
+	// Symbol is a program's variable whose start takes this buffer, in a language that has
+	// such variables. [backend.Source.Symbols] must name it too.
+	Symbol string
+}
+
+// Output reports whether the buffer holds a result.
+func (b Buffer) Output() bool { return b.Role == Out || b.Role == InOut }
+
+// NeedsFloat64 reports whether kernels see doubles in the buffer. A total's are only the host's.
+func (b Buffer) NeedsFloat64() bool {
+	return b.TotalOf == "" && slices.ContainsFunc(b.Type.Lanes, func(l Lane) bool { return l.Kind == Double })
+}
+
+// Bytes returns the buffer's size on the device. It stops at [math.MaxInt64].
+func (b Buffer) Bytes() int64 { return backend.Dims{b.Count, b.Type.Stride}.Product() }
+
+// A Generator fills a chunk of a buffer. It is called for many chunks at once,
+// in any order, and must always give the same values.
+type Generator func(*Chunk) error
+
+// Chunk is a run of whole elements, packed: without the padding that they may have on a device.
+type Chunk struct {
+	First int64 // the index of its first element
+	Data  []byte
+
+	// Slack, which an Expect function may set, adds to the absolute tolerance of each lane of each element.
+	// An infinite slack means that nothing is expected of the lane, though devices must still agree on it.
+	Slack []float32
+}
+
+// Generate returns the generator whose i-th number is value(i). The index counts lanes, not elements.
+func Generate[T backend.Number](lanes int64, value func(i int64) T) Generator {
+	return func(c *Chunk) error {
+		values := backend.Values[T](c.Data)
+		first := c.First * lanes
+		for i := range values {
+			values[i] = value(first + int64(i))
+		}
+		return nil
+	}
+}
+
+// Input returns a read-only buffer whose i-th element is value(i).
+func Input[T backend.Number](name string, count int64, value func(i int64) T) Buffer {
+	return Buffer{Name: name, Type: TypeOf[T](), Count: count, Role: In, Fill: Generate(1, value)}
+}
+
+// Output returns a buffer whose i-th element must come out as expect(i).
+func Output[T backend.Number](name string, count int64, tolerance Tolerance, expect func(i int64) T) Buffer {
+	return Buffer{
+		Name: name, Type: TypeOf[T](), Count: count, Role: Out,
+		Expect: Generate(1, expect), Tolerance: tolerance,
+	}
+}
+
+// Tolerance passes a number whose error is at most Abs + Rel·|expected|. The zero value demands equality.
+type Tolerance struct {
+	Abs, Rel float64
+
+	// Typical adds to Abs this share of the typical size of the expected numbers,
+	// so that one tolerance suits results of any magnitude.
+	Typical float64
+}

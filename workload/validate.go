@@ -1,0 +1,86 @@
+package workload
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Validate reports the first mistake in a description.
+func (j *Job) Validate() error {
+	buffers := map[string]Buffer{}
+	for _, b := range j.Buffers {
+		if err := b.validate(buffers); err != nil {
+			return err
+		}
+		buffers[b.Name] = b
+	}
+	if !isBound(j.Drift) {
+		return errors.New("the job's drift must be finite and not negative")
+	}
+	if len(j.Steps) == 0 {
+		return errors.New("the job has no steps")
+	}
+	for i, s := range j.Steps {
+		if err := s.validate(buffers); err != nil {
+			return fmt.Errorf("step %d %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (b Buffer) validate(earlier map[string]Buffer) error {
+	_, repeated := earlier[b.Name]
+	isInput := b.Role == In || b.Role == InOut
+	switch {
+	case b.Name == "" || repeated:
+		return fmt.Errorf("the buffer name %q is empty or repeated", b.Name)
+	case b.Count < 1:
+		return fmt.Errorf("buffer %s has %d elements; it needs at least 1", b.Name, b.Count)
+	case len(b.Type.Lanes) == 0:
+		return fmt.Errorf("buffer %s has no type", b.Name)
+	case !slices.Contains([]Role{In, Out, InOut, Scratch}, b.Role):
+		return fmt.Errorf("buffer %s has the unknown role %q", b.Name, b.Role)
+	case isInput && b.Fill == nil:
+		return fmt.Errorf("input %s has no Fill", b.Name)
+	case b.TotalOf != "" && !b.isTotalOfOne(earlier):
+		return fmt.Errorf("%s is not the total of an earlier buffer", b.Name)
+	case !b.Tolerance.valid():
+		return fmt.Errorf("the tolerance of %s must be finite and not negative", b.Name)
+	}
+	return nil
+}
+
+func (b Buffer) isTotalOfOne(buffers map[string]Buffer) bool {
+	summed, found := buffers[b.TotalOf]
+	return found && b.Count == 1 && b.Type.Stride == summed.Type.Total().Stride
+}
+
+func (t Tolerance) valid() bool {
+	return isBound(t.Abs) && isBound(t.Rel) && isBound(t.Typical) && isBound(t.Abs+t.Rel)
+}
+
+// isBound reports whether x is finite and not negative. NaN is neither.
+func isBound(x float64) bool { return x >= 0 && x <= math.MaxFloat64 }
+
+// validate returns an error that reads on from "step 1".
+func (s Step) validate(buffers map[string]Buffer) error {
+	known := func(name string) bool {
+		_, found := buffers[name]
+		return found
+	}
+	if t := s.Transfer; t != nil {
+		if !known(t.From) || !known(t.To) {
+			return fmt.Errorf("copies %q to %q, which are not both buffers", t.From, t.To)
+		}
+	} else if s.Source == nil || s.Kernel == "" {
+		return errors.New("has no source or no kernel")
+	}
+	for _, arg := range s.Args {
+		if arg.Buffer != "" && !known(arg.Buffer) {
+			return fmt.Errorf("passes %q, which is not a buffer", arg.Buffer)
+		}
+	}
+	return nil
+}
