@@ -53,10 +53,13 @@ func TestSizesReadBackAsTheyAreSpelt(t *testing.T) {
 func TestRangesMatchALoop(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		from := rapid.Int64Range(1, 500).Draw(t, "from")
-		to, step := rapid.Int64Range(from, 5000).Draw(t, "to"), rapid.Int64Range(0, 50).Draw(t, "step")
-		text, next := fmt.Sprintf("%d..%d:%d", from, to, step), func(n int64) int64 { return n + step }
+		to := rapid.Int64Range(from, 5000).Draw(t, "to")
+		step := rapid.Int64Range(0, 50).Draw(t, "step")
+		text := fmt.Sprintf("%d..%d:%d", from, to, step)
+		next := func(n int64) int64 { return n + step }
 		if step == 0 {
-			text, next = strings.TrimSuffix(text, ":0"), func(n int64) int64 { return 2 * n }
+			text = strings.TrimSuffix(text, ":0")
+			next = func(n int64) int64 { return 2 * n }
 		}
 		var want []backend.Dims
 		for n := from; n <= to; n = next(n) {

@@ -3,7 +3,7 @@ package manifest
 import (
 	"cmp"
 	"fmt"
-	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +11,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/parallel"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
 )
 
 const clean = `name: saxpy
@@ -30,24 +31,31 @@ bytes: 12*n
 // describe loads a manifest's text and describes its first case.
 func describe(t testing.TB, text string) (*workload.Workload, *workload.Job, error) {
 	t.Chdir(t.TempDir())
-	if err := cmp.Or(os.WriteFile("k.cl", []byte("kernel void k() {}"), 0o644), os.WriteFile("m.yaml", []byte(text), 0o644),
-		os.WriteFile("x.bin", make([]byte, 40), 0o644)); err != nil {
-		t.Fatal(err)
-	}
+	writeFile(t, "k.cl", "kernel void k() {}")
+	writeFile(t, "m.yaml", text)
+	writeFile(t, "x.bin", string(make([]byte, 40)))
 	w, err := Load("m.yaml")
 	if err != nil {
 		return nil, nil, err
 	}
+	api := w.Variants[0].APIs[0]
+	job, err := w.Describe(firstCase(w, api), backend.Info{API: api})
+	return w, job, err
+}
+
+// firstCase returns the first variant at its defaults.
+func firstCase(w *workload.Workload, api backend.API) workload.Case {
 	v := w.Variants[0]
 	c := workload.Case{Variant: v.Name, Local: v.DefaultLocals()[0], Math: backend.Strict}
 	if w.Sizes != nil {
 		c.Size = w.Sizes(backend.Info{})[0]
 	}
 	for _, p := range v.Params {
-		c.Params = append(c.Params, backend.Define{Name: p.Name, Value: p.Values[0]})
+		if p.API == "" || p.API == api {
+			c.Params = append(c.Params, backend.Define{Name: p.Name, Value: p.Values[0]})
+		}
 	}
-	job, err := w.Describe(c, backend.Info{API: v.APIs[0]})
-	return w, job, err
+	return c
 }
 
 func edit(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
@@ -58,7 +66,8 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 		if err != nil {
 			return err.Error()
 		}
-		return fmt.Sprint(w.Name, w.Sizes(backend.Info{}), job.Bytes, job.Steps[0].Geometry, job.Steps[0].Args, job.Buffers[1].Key, job.Buffers[1].Role)
+		step, y := job.Steps[0], job.Buffers[1]
+		return fmt.Sprint(w.Name, w.Sizes(backend.Info{}), job.Bytes, step.Geometry, step.Args, y.Key, y.Role)
 	}
 	var utf16 []byte
 	for _, r := range "\ufeff" + clean {
@@ -66,17 +75,19 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 	}
 	want := spell(clean)
 	for name, text := range map[string]string{
-		"CRLF and a mark":     "\ufeff" + edit("\n", "\r\n"),
-		"UTF-16":              string(utf16),
-		"document markers":    "---\n" + clean + "...\n",
-		"no-break spaces":     edit(": ", ":\u00a0"),
-		"Latin-1 comment":     "# donn\xe9es\n" + clean,
-		"short numbers":       edit("1000000, 1048576", "1e6, 1M", "2.5", "2.5f"),
-		"single values":       edit("[n]", "n", "[64]", "64"),
-		"quoted":              edit("[1000000, 1048576]", `"1000000,2^20"`, "[64]", "['64']", "name: n,", `"name": "n",`),
-		"cases":               edit("\n  n: [1000000, 1048576]", " [n]\ncases: [1000000, 1M]"),
-		"calls without quote": edit("[n]", "[ceildiv(2*n, 2)]", "count: n, role: in}", "count: max(1, 2, n), role: in}"),
-		"defaults":            edit(", kernel: k", "", ", value: n}", "}", ", role: in}", ", fill: random}"),
+		"CRLF and a mark":  "\ufeff" + edit("\n", "\r\n"),
+		"UTF-16":           string(utf16),
+		"document markers": "---\n" + clean + "...\n",
+		"no-break spaces":  edit(": ", ":\u00a0"),
+		"Latin-1 comment":  "# donn\xe9es\n" + clean,
+		"short numbers":    edit("1000000, 1048576", "1e6, 1M", "2.5", "2.5f"),
+		"single values":    edit("[n]", "n", "[64]", "64"),
+		"quoted": edit("[1000000, 1048576]", `"1000000,2^20"`, "[64]", "['64']",
+			"name: n,", `"name": "n",`),
+		"cases": edit("\n  n: [1000000, 1048576]", " [n]\ncases: [1000000, 1M]"),
+		"calls without quote": edit("[n]", "[ceildiv(2*n, 2)]",
+			"count: n, role: in}", "count: max(1, 2, n), role: in}"),
+		"defaults": edit(", kernel: k", "", ", value: n}", "}", ", role: in}", ", fill: random}"),
 	} {
 		if got := spell(text); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want)
@@ -102,7 +113,6 @@ func TestMistakesAreNamed(t *testing.T) {
 		edit("int, value: n", "long, value: 1e19"):       "does not fit in long",
 		edit("2.5", "1e39"):                              "does not fit in a float",
 		edit("value: 2.5", "value: a"):                   "a depends on itself",
-		edit("[n]", "[n/3]"):                             "m.yaml:5: global: n/3: 333333.3333333333 is not a whole number",
 		edit("[n]", "[m]"):                               `there is no name "m"`,
 		edit("[n]", "[n - n]"):                           "must be at least 1",
 		edit("[n]", "[1, 1, 1, 1]"):                      "1 to 3 dimensions",
@@ -110,7 +120,6 @@ func TestMistakesAreNamed(t *testing.T) {
 		edit("1048576", "0"):                             "at least 1, not 0",
 		edit("k.cl", "absent.cl"):                        "m.yaml:2: cannot read absent.cl",
 		edit("k.cl", "/dev/zero"):                        "not an ordinary file",
-		edit("role: in}", "fill: x.bin}"):                "x.bin holds 10 elements of float, and the count of x is 1000000",
 		edit("role: in}", `fill: "y[i]"}`):               "y has no contents yet",
 		edit("role: inout", "role: in"):                  "only out and inout take expect",
 		edit("name: a,", "name: n,"):                     "two arguments named n",
@@ -128,6 +137,10 @@ func TestMistakesAreNamed(t *testing.T) {
 		strings.Repeat("- ", 100_000):                    "over the limit",
 		strings.Repeat("# a long comment\n", 20_000):     "over the limit of 256 KiB",
 		edit("  n: [", "  m: 1..2000:1\n  n: [1..9K:1,"): "more than the limit of 1000000 sizes",
+
+		edit("[n]", "[n/3]"):              "m.yaml:5: global: n/3: 333333.3333333333 is not a whole number",
+		edit("role: in}", "fill: x.bin}"): "x.bin holds 10 elements of float, and the count of x is 1000000",
+
 		"":          "m.yaml is empty",
 		"just text": "must hold keys and values",
 	} {
@@ -138,7 +151,8 @@ func TestMistakesAreNamed(t *testing.T) {
 }
 
 func TestMacrosAndParameters(t *testing.T) {
-	w, job, err := describe(t, edit("kernel: k", `kernel: "k<{T}, LOCAL_X>", defines: {K: 0.10}`, "float, count", `"{T}", count`)+`
+	text := edit("kernel: k", `kernel: "k<{T}, LOCAL_X>", defines: {K: 0.10}`, "float, count", `"{T}", count`)
+	w, job, err := describe(t, text+`
 params: {T: [float, double], TILE: 1..4}
 defines: {K: 1, BLOCK: {local_x}, HALF: "{TILE/2}f", LIST: "{1, 2}"}
 constraints: local_x % TILE == 0`)
@@ -149,11 +163,14 @@ constraints: local_x % TILE == 0`)
 	if got := job.Steps[0].Kernel + fmt.Sprint(job.Steps[0].Source.Defines); got != want {
 		t.Errorf("got %s", got)
 	}
-	if params := w.Variants[0].Params; !params[0].Problem || params[1].Problem || !slices.Equal(params[1].Values, []string{"1", "2", "4"}) {
+	params := w.Variants[0].Params
+	if !params[0].Problem || params[1].Problem || !slices.Equal(params[1].Values, []string{"1", "2", "4"}) {
 		t.Errorf("got %+v", params)
 	}
 	for local, want := range map[int64]bool{6: false, 8: true} {
-		if got, err := w.Allowed(workload.Case{Variant: "default", Local: backend.Dims{local}, Params: workload.ParseParams("T=float TILE=4")}); got != want || err != nil {
+		c := workload.Case{Variant: "default", Local: backend.Dims{local}}
+		c.Params = workload.ParseParams("T=float TILE=4")
+		if got, err := w.Allowed(c); got != want || err != nil {
 			t.Errorf("local size %d: %v, %v", local, got, err)
 		}
 	}
@@ -167,7 +184,8 @@ func TestFingerprintCoversWhatIsMeasured(t *testing.T) {
 		}
 		return w.Fingerprint("default", backend.OpenCL)
 	}
-	if base := print(clean); print("# note\n"+edit("[64]", "[64, 128]")) != base || print(edit("2.5", "3")) == base {
+	base := print(clean)
+	if print("# note\n"+edit("[64]", "[64, 128]")) != base || print(edit("2.5", "3")) == base {
 		t.Error("it must ignore comments and the choice of cases, and follow values")
 	}
 }
@@ -178,11 +196,32 @@ func TestRandomFills(t *testing.T) {
 		t.Fatal(err)
 	}
 	x, y := make([]byte, 5000), make([]float32, 5000)
-	if err := cmp.Or(job.Buffers[0].Fill(&workload.Chunk{Data: x}), job.Buffers[1].Fill(&workload.Chunk{Data: backend.Bytes(y)})); err != nil {
+	errX := job.Buffers[0].Fill(&workload.Chunk{Data: x})
+	errY := job.Buffers[1].Fill(&workload.Chunk{Data: backend.Bytes(y)})
+	if err := cmp.Or(errX, errY); err != nil {
 		t.Fatal(err)
 	}
-	if slices.Min(x) != 0 || slices.Max(x) != 99 || slices.Min(y) < 0 || slices.Max(y) >= 1 || slices.Max(y) < 0.99 {
-		t.Errorf("integers span %d to %d, and floats %v to %v", slices.Min(x), slices.Max(x), slices.Min(y), slices.Max(y))
+	if low, high := slices.Min(x), slices.Max(x); low != 0 || high != 99 {
+		t.Errorf("integers span %d to %d", low, high)
+	}
+	if low, high := slices.Min(y), slices.Max(y); low < 0 || high >= 1 || high < 0.99 {
+		t.Errorf("floats span %v to %v", low, high)
+	}
+}
+
+func TestAStrayByteInAValueIsRefusedWithItsLine(t *testing.T) {
+	for text, line := range map[string]int{
+		edit("saxpy", "donn\xe9es"):                    1,
+		edit("k.cl", "\"\xe9.cl\""):                    2,
+		edit("global: ", "global:\xa0"):                5,
+		"# \xe9\n" + clean + "defines: {K: 'caf\xe9'}": 14,
+		clean + "flops: |\n  2\xd7n\n":                 14,
+	} {
+		err := abort.Try(func() { parseYAML("m.yaml", text) })
+		pattern := fmt.Sprintf(`^m.yaml:%d: .* save the file as UTF-8$`, line)
+		if err == nil || !regexp.MustCompile(pattern).MatchString(err.Error()) {
+			t.Errorf("got %v, want %s", err, pattern)
+		}
 	}
 }
 
@@ -204,7 +243,10 @@ func BenchmarkExpect(b *testing.B) {
 
 func FuzzLoad(f *testing.F) {
 	f.Add(clean)
-	f.Add("opencl: k.cl\nglobal: 1\nvariants: {a: &v {args: {name: p, count: 1, type: [{name: q, type: int2}]}}, b: {<<: *v}}\nsteps: [{local: 1x1}]")
+	f.Add(`opencl: k.cl
+global: 1
+variants: {a: &v {args: {name: p, count: 1, type: [{name: q, type: int2}]}}, b: {<<: *v}}
+steps: [{local: 1x1}]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, _, err := describe(t, text); err != nil && !strings.HasPrefix(err.Error(), "m.yaml") {
 			t.Errorf("the error does not name the file: %v", err)
@@ -218,7 +260,8 @@ func TestOptionsKeepTheSpacesInFoldersAndValues(t *testing.T) {
 		{"-Imy inc -D M=(a -b) -DT=unsigned int -D ON -w"},
 		{`-I "my inc" -D'M=(a -b)' -D"T=unsigned int" -w -DON`},
 	} {
-		list, s := &node{isList: true}, new(step)
+		list := &node{isList: true}
+		s := new(step)
 		for _, text := range options {
 			list.children = append(list.children, &node{text: text})
 		}
@@ -226,7 +269,8 @@ func TestOptionsKeepTheSpacesInFoldersAndValues(t *testing.T) {
 		for _, d := range s.defines {
 			got = append(got, d.name+"="+d.value.text)
 		}
-		if got = append(got, s.options...); !slices.Equal(got, []string{"my inc", "M=(a -b)", "T=unsigned int", "ON=1", "-w"}) {
+		got = append(got, s.options...)
+		if !slices.Equal(got, []string{"my inc", "M=(a -b)", "T=unsigned int", "ON=1", "-w"}) {
 			t.Errorf("%q gave %q", options, got)
 		}
 	}

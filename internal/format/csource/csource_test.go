@@ -2,6 +2,9 @@ package csource
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -27,12 +30,24 @@ func TestFunctions(t *testing.T) {
 	for _, f := range Functions(sample) {
 		fmt.Fprintf(&got, "%s kernel=%v host=%v %d-%d %v\n", f.Name, f.Kernel, f.Host, f.First, f.Last, f.Params)
 	}
-	const want = `a::first kernel=true host=false 8-10 [{in T true true false } {out T true false false } {n unsigned long long false false false } {pair std::array<int, 2> false false false } {rows float true false false }]
+	const want = `a::first kernel=true host=false 8-10 [{in T true true false } {out T true false false } ` +
+		`{n unsigned long long false false false } {pair std::array<int, 2> false false false } ` +
+		`{rows float true false false }]
 main kernel=false host=true 12-13 []
 second kernel=true host=false 14-14 [{k float4 true true false } {l uint true false true } { uint false false false }]
 `
 	if got.String() != want {
 		t.Errorf("got\n%s", &got)
+	}
+}
+
+func TestZeroBytesInASourceAreRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "k.cl")
+	if err := os.WriteFile(path, []byte("// a\n\x00kernel void k() {}"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := ReadTree(path, nil); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -42,7 +57,8 @@ func FuzzFunctions(f *testing.F) {
 	f.Add("typedef struct { float x, y; } P; __kernel void k(P *p) {")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, function := range Functions(text) {
-			if function.Name == "" || function.First < 1 || function.Last < function.First || function.Last > strings.Count(text, "\n")+1 {
+			inOrder := slices.IsSorted([]int{1, function.First, function.Last, strings.Count(text, "\n") + 1})
+			if function.Name == "" || !inOrder {
 				t.Errorf("%+v", function)
 			}
 			for _, p := range function.Params {

@@ -21,14 +21,19 @@ func numpy(t *testing.T, folder, script string) {
 	}
 }
 
-var mixed = workload.Type{Name: "mixed", Stride: 8, Lanes: []workload.Lane{{Name: "tag", Kind: workload.UChar}, {Name: "at.x", Kind: workload.Float, Offset: 4}}}
+var mixed = workload.Type{Name: "mixed", Stride: 8, Lanes: []workload.Lane{
+	{Name: "tag", Kind: workload.UChar},
+	{Name: "at.x", Kind: workload.Float, Offset: 4},
+}}
 
 func TestReadsWhatNumPySaves(t *testing.T) {
 	folder := t.TempDir()
 	numpy(t, folder, `
 a = np.arange(24, dtype='f4')
-for name, array in dict(flat=a, big=a.astype('>f4'), shaped=a.reshape(2, 3, 4), fortran=np.asfortranarray(a.reshape(2, 3, 4).astype('>f4')),
-        complex=a.view('c8').astype('>c8'), fields=a.view([('x', 'f4'), ('yz', 'f4', (2,))]), double=a.astype('f8'), objects=a.astype(object), odd=a[:23],
+for name, array in dict(flat=a, big=a.astype('>f4'), shaped=a.reshape(2, 3, 4),
+        fortran=np.asfortranarray(a.reshape(2, 3, 4).astype('>f4')),
+        complex=a.view('c8').astype('>c8'), fields=a.view([('x', 'f4'), ('yz', 'f4', (2,))]),
+        double=a.astype('f8'), objects=a.astype(object), odd=a[:23],
         aligned=np.array([(7, 1.0)], np.dtype([('tag', 'u1'), ('x', '>f4')], align=True))).items():
     np.save(name, array)
 np.lib.format.write_array(open('version2.npy', 'wb'), a, version=(2, 0))
@@ -46,7 +51,8 @@ open('cut.npy', 'wb').write(open('flat.npy', 'rb').read()[:-4])`)
 		want[i] = float32(i)
 	}
 	float3, _ := workload.ParseType("float3", backend.OpenCL)
-	for name := range strings.FieldsSeq("flat.npy big.npy shaped.npy fortran.npy complex.npy fields.npy version2.npy raw.bin") {
+	const readable = "flat.npy big.npy shaped.npy fortran.npy complex.npy fields.npy version2.npy raw.bin"
+	for name := range strings.FieldsSeq(readable) {
 		if got, err := read(name, float3); err != nil || !slices.Equal(backend.Values[float32](got), want) {
 			t.Errorf("%s: %v %v", name, backend.Values[float32](got), err)
 		}
@@ -54,8 +60,14 @@ open('cut.npy', 'wb').write(open('flat.npy', 'rb').read()[:-4])`)
 	if got, err := read("aligned.npy", mixed); err != nil || string(got) != "\x07\x00\x00\x80\x3f" {
 		t.Errorf("a padded struct read as %q, %v", got, err)
 	}
-	for name, want := range map[string]string{"double.npy": "its dtype is float64, and float3 needs float32", "objects.npy": "not a number",
-		"odd.npy": "not a whole number of float3", "raw.npy": "not a .npy file", "cut.npy": "has 92 bytes of data, and its shape (24) needs 96", "absent.npy": "cannot read"} {
+	for name, want := range map[string]string{
+		"double.npy":  "its dtype is float64, and float3 needs float32",
+		"objects.npy": "not a number",
+		"odd.npy":     "not a whole number of float3",
+		"raw.npy":     "not a .npy file",
+		"cut.npy":     "has 92 bytes of data, and its shape (24) needs 96",
+		"absent.npy":  "cannot read",
+	} {
 		if _, err := read(name, float3); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}
@@ -72,5 +84,7 @@ func TestNumPyLoadsWhatIsWritten(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	numpy(t, folder, "assert np.load('vector.npy').tolist() == [[1, 2], [3, -1]]\nassert np.load('mixed.npy')['at.x'][0] == 1")
+	numpy(t, folder, `
+assert np.load('vector.npy').tolist() == [[1, 2], [3, -1]]
+assert np.load('mixed.npy')['at.x'][0] == 1`)
 }
