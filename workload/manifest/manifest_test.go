@@ -141,8 +141,9 @@ func TestMistakesAreNamed(t *testing.T) {
 		edit("[n]", "[n/3]"):              "m.yaml:5: global: n/3: 333333.3333333333 is not a whole number",
 		edit("role: in}", "fill: x.bin}"): "x.bin holds 10 elements of float, and the count of x is 1000000",
 
-		"":          "m.yaml is empty",
-		"just text": "must hold keys and values",
+		"":                        "m.yaml is empty",
+		"name\x00:\x00 \x00k\x00": "save it as UTF-8",
+		"just text":               "must hold keys and values",
 	} {
 		if _, _, err := describe(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

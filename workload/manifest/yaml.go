@@ -82,6 +82,9 @@ func (d *decoder) checkLimits(tokens token.Tokens) {
 
 // checkEncoding refuses bytes that are not UTF-8 in a key or a value. In a comment they do no harm.
 func (d *decoder) checkEncoding(text string, tokens token.Tokens) {
+	if strings.Contains(strings.TrimRight(text, "\x00"), "\x00") {
+		abort.Fail("%s has zero bytes in it, as UTF-16 does; save it as UTF-8", d.file)
+	}
 	if utf8.ValidString(text) {
 		return
 	}
