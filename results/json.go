@@ -2,12 +2,14 @@ package results
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"strings"
+	"unicode/utf8"
 )
 
 // WriteJSON writes rows as {"format": 1, "rows": [...]}. A row has the CSV's
@@ -26,7 +28,9 @@ func WriteJSON(w io.Writer, rows []Row) error {
 	return out.Flush()
 }
 
-func (r *Row) jsonColumns() []column { return append(r.columns(), column{"samples_us", &r.SamplesUS}) }
+func (r *Row) jsonColumns() []column {
+	return append(r.columns(), column{name: "samples_us", field: &r.SamplesUS})
+}
 
 func (c column) json() string {
 	switch field := c.field.(type) {
@@ -57,7 +61,7 @@ func readJSON(data []byte) ([]Row, error) {
 	if file.Format == "" || file.Rows == nil {
 		return nil, errors.New(`it is not a results file: it lacks "format" and "rows"`)
 	}
-	if err := (column{"format", formatVersion{}}).set(file.Format.String(), false); err != nil {
+	if err := checkFormat(file.Format.String()); err != nil {
 		return nil, err
 	}
 	var objects []map[string]json.RawMessage
@@ -66,25 +70,33 @@ func readJSON(data []byte) ([]Row, error) {
 	}
 	rows := make([]Row, len(objects))
 	for i, object := range objects {
-		for _, c := range rows[i].jsonColumns() {
-			raw, present := object[c.name]
-			if !present {
-				continue
-			}
-			var text string
-			if json.Unmarshal(raw, &text) != nil { // a number, or a list of them
-				text = strings.ReplaceAll(strings.Trim(string(raw), "[]"), ",", " ")
-			}
-			if err := c.set(text, false); err != nil {
-				return nil, fmt.Errorf("row %d: %w", i+1, err)
-			}
-		}
-		if object["traits"] == nil {
-			rows[i].migrate()
-		}
-		if err := rows[i].validate(); err != nil {
+		if err := rows[i].fillFromJSON(object); err != nil {
 			return nil, fmt.Errorf("row %d: %w", i+1, err)
 		}
 	}
 	return rows, nil
+}
+
+func (r *Row) fillFromJSON(object map[string]json.RawMessage) error {
+	var stray []string
+	for _, c := range r.jsonColumns() {
+		raw, present := object[c.name]
+		if !present {
+			continue
+		}
+		if !utf8.Valid(raw) { // which Unmarshal marks without a word
+			stray = append(stray, c.name)
+		}
+		var text string
+		if json.Unmarshal(raw, &text) != nil { // a number, or a list of them
+			text = strings.ReplaceAll(strings.Trim(string(raw), "[]"), ",", " ")
+		}
+		if err := c.set(text, false); err != nil {
+			return err
+		}
+	}
+	if object["traits"] == nil {
+		r.migrate()
+	}
+	return cmp.Or(r.refuseStray(stray), r.validate())
 }

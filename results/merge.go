@@ -11,47 +11,70 @@ import (
 // are all kept. The warnings name missing shards, and cases that were measured twice.
 // A set without rows stands for a shard that was dealt no case, which only the last ones can be.
 func Merge(sets ...[]Row) (rows []Row, warnings []string) {
-	seen, measured, again := map[string]bool{}, map[Identity]bool{}, 0
-	shards := map[int]map[int]bool{} // by their count
+	seen := map[string]bool{}
+	measured := map[Identity]bool{}
 	for _, row := range slices.Concat(sets...) {
-		line := string(encode([]Row{row}))
+		line := string(plain.encode([]Row{row}))
 		if seen[line] {
 			continue
 		}
-		if measured[row.Identity()] {
-			again++
-		}
-		seen[line], measured[row.Identity()], rows = true, true, append(rows, row)
-		var index, count int
-		if _, err := fmt.Sscanf(row.Shard, "%d/%d", &index, &count); err == nil && row.Shard == fmt.Sprintf("%d/%d", index, count) && count <= 1e6 {
-			if shards[count] == nil {
-				shards[count] = map[int]bool{}
-			}
-			shards[count][index] = true
-		}
+		seen[line] = true
+		measured[row.Identity()] = true
+		rows = append(rows, row)
 	}
+	shards := shardsOf(rows)
 	for _, count := range slices.Sorted(maps.Keys(shards)) {
-		dealt := count
-		for _, set := range sets {
-			if len(set) == 0 && dealt > 0 && !shards[count][dealt-1] {
-				dealt--
-			}
-		}
-		var missing []string
-		for index := range dealt {
-			if !shards[count][index] {
-				missing = append(missing, fmt.Sprintf("%d/%d", index, count))
-			}
-		}
-		if len(missing) > 50 {
-			missing = append(missing[:50], fmt.Sprintf("and %d more", len(missing)-50))
-		}
-		if missing != nil {
+		if missing := missingShards(count, shards[count], sets); missing != nil {
 			warnings = append(warnings, "missing shards: "+strings.Join(missing, ", "))
 		}
 	}
-	if again > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of the rows measure again a case that another has on the same card; all are kept", again))
+	if again := len(rows) - len(measured); again > 0 {
+		const warning = "%d of the rows measure again a case that another has on the same card; all are kept"
+		warnings = append(warnings, fmt.Sprintf(warning, again))
 	}
 	return rows, warnings
+}
+
+const (
+	maxShards      = 1_000_000
+	maxNamedShards = 50
+)
+
+func shardName(index, count int) string { return fmt.Sprintf("%d/%d", index, count) }
+
+// shardsOf returns the indices of the shards that rows come from, by the number of shards.
+func shardsOf(rows []Row) map[int]map[int]bool {
+	shards := map[int]map[int]bool{}
+	for i := range rows {
+		var index, count int
+		_, err := fmt.Sscanf(rows[i].Shard, "%d/%d", &index, &count)
+		if err != nil || rows[i].Shard != shardName(index, count) || count > maxShards {
+			continue
+		}
+		if shards[count] == nil {
+			shards[count] = map[int]bool{}
+		}
+		shards[count][index] = true
+	}
+	return shards
+}
+
+// missingShards names those of count shards that are not present, and that no empty set stands for.
+func missingShards(count int, present map[int]bool, sets [][]Row) []string {
+	dealt := count
+	for _, set := range sets {
+		if len(set) == 0 && dealt > 0 && !present[dealt-1] {
+			dealt--
+		}
+	}
+	var missing []string
+	for index := range dealt {
+		if !present[index] {
+			missing = append(missing, shardName(index, count))
+		}
+	}
+	if more := len(missing) - maxNamedShards; more > 0 {
+		return append(missing[:maxNamedShards], fmt.Sprintf("and %d more", more))
+	}
+	return missing
 }

@@ -64,14 +64,18 @@ func TestASpreadsheetChangesNothing(t *testing.T) {
 		"UTF-16 and tabs": string(wide),
 		"title and gaps":  "\ufeffsep=,\nMy \"results\",,\n\n" + strings.ReplaceAll(plain, "\r\n", "\r\n,,,\r\n"),
 		"no last newline": strings.TrimSpace(plain),
-		"moved and added": resave(',', func(_, cells []string) []string { slices.Reverse(cells); return append(cells, "mine") }),
+		"moved and added": resave(',', func(_, cells []string) []string {
+			slices.Reverse(cells)
+			return append(cells, "mine")
+		}),
 	} {
 		if got, err := read(text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %d rows, %v", name, len(got), err)
 		}
 	}
+	const newer = "results format 2, and this twinbench reads up to format 1"
 	for text, want := range map[string]string{
-		resave(',', eachCell("^format$", "^1$", "2")):          "results format 2, and this twinbench reads up to format 1",
+		resave(',', eachCell("^format$", "^1$", "2")):          newer,
 		resave(',', eachCell("^median_us$", `^\d.*`, "fast")):  `line 2: median_us is "fast"`,
 		resave(',', eachCell("^median_us$", `^\d.*`, "NaN")):   `line 2: median_us is "NaN"`,
 		resave(',', eachCell("^median_us$", `^\d`, "999$0")):   "may have dropped its decimal point",
@@ -109,4 +113,3 @@ func TestMergeKeepsCardsApart(t *testing.T) {
 		t.Errorf("compare did not match each card with itself: %+v", c)
 	}
 }
-

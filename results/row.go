@@ -72,7 +72,7 @@ type Figure struct {
 }
 
 // Of returns a measured figure.
-func Of(value float64) Figure { return Figure{value, true} }
+func Of(value float64) Figure { return Figure{Value: value, Valid: true} }
 
 // Row is one case on one device. The project's docs/results.md defines each column.
 type Row struct {
@@ -153,5 +153,9 @@ type Identity struct {
 
 // Identity returns the row's identity.
 func (r *Row) Identity() Identity {
-	return Identity{r.Workload, r.Variant, r.Size, r.Params, r.Local, r.Backend, r.Card(), r.Math, r.Cache, r.Seed}
+	return Identity{
+		Workload: r.Workload, Variant: r.Variant, Size: r.Size, Params: r.Params, Local: r.Local,
+		Backend: r.Backend, Card: r.Card(),
+		Math: r.Math, Cache: r.Cache, Seed: r.Seed,
+	}
 }

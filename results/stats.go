@@ -51,15 +51,16 @@ func Median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-// around returns value with the interval of the rounds' median, widened to hold value and to be at least minWidth wide.
+// around returns value with the interval of the rounds' median, widened to hold value and to minWidth.
 func around(value float64, rounds []float64, minWidth float64) Estimate {
 	if len(rounds) < MinRounds {
 		return Estimate{Value: value}
 	}
-	summary := benchmath.AssumeNothing.Summary(benchmath.NewSample(slices.Clone(rounds), &benchmath.DefaultThresholds), 0.95)
+	sample := benchmath.NewSample(slices.Clone(rounds), &benchmath.DefaultThresholds)
+	summary := benchmath.AssumeNothing.Summary(sample, 0.95)
 	low, high := min(summary.Lo, value), max(summary.Hi, value)
 	pad := max(0, minWidth-(high-low)) / 2
-	return Estimate{value, low - pad, high + pad, true}
+	return Estimate{Value: value, Low: low - pad, High: high + pad, Bounded: true}
 }
 
 // Median returns the median sample with its interval.
@@ -82,11 +83,12 @@ func (t Timing) RatioTo(baseline Timing) (Estimate, bool) {
 	if len(logs) == 0 {
 		return Estimate{}, false
 	}
-	e := around(Median(logs), logs, max(t.Resolution/Median(t.RoundMedians), baseline.Resolution/Median(baseline.RoundMedians)))
+	step := max(t.Resolution/Median(t.RoundMedians), baseline.Resolution/Median(baseline.RoundMedians))
+	e := around(Median(logs), logs, step)
 	if !e.Bounded {
 		return Estimate{Value: math.Exp(e.Value)}, true
 	}
-	return Estimate{math.Exp(e.Value), math.Exp(e.Low), math.Exp(e.High), true}, true
+	return Estimate{Value: math.Exp(e.Value), Low: math.Exp(e.Low), High: math.Exp(e.High), Bounded: true}, true
 }
 
 // Over returns one estimate over another that was measured apart from it.
@@ -130,12 +132,17 @@ func (e Estimate) Verdict() Verdict {
 
 // SetTiming fills the row's time columns from at least one round.
 func (r *Row) SetTiming(t Timing) {
-	median, sorted := t.Median(), slices.Sorted(slices.Values(t.Samples))
-	r.SamplesUS, r.RoundMediansUS = t.Samples, t.RoundMedians
-	r.Samples, r.MedianUS = Of(float64(len(sorted))), Of(median.Value)
-	r.CILowUS, r.CIHighUS = Figure{median.Low, median.Bounded}, Figure{median.High, median.Bounded}
-	r.MeanUS, r.MinUS = Of(stat.Mean(sorted, nil)), Of(sorted[0])
-	r.P95US, r.ResolutionUS = Of(stat.Quantile(0.95, stat.Empirical, sorted, nil)), Of(t.Resolution)
+	median := t.Median()
+	sorted := slices.Sorted(slices.Values(t.Samples))
+	r.SamplesUS = t.Samples
+	r.RoundMediansUS = t.RoundMedians
+	r.Samples = Of(float64(len(sorted)))
+	r.MedianUS = Of(median.Value)
+	r.CILowUS, r.CIHighUS = median.bounds()
+	r.MeanUS = Of(stat.Mean(sorted, nil))
+	r.MinUS = Of(sorted[0])
+	r.P95US = Of(stat.Quantile(0.95, stat.Empirical, sorted, nil))
+	r.ResolutionUS = Of(t.Resolution)
 	if len(sorted) > 1 {
 		r.StddevUS = Of(stat.StdDev(sorted, nil))
 	}
@@ -143,25 +150,34 @@ func (r *Row) SetTiming(t Timing) {
 
 // SetRatio fills the row's ratio and verdict.
 func (r *Row) SetRatio(ratio Estimate) {
-	r.Ratio, r.Verdict = Of(ratio.Value), ratio.Verdict()
-	r.RatioLow, r.RatioHigh = Figure{ratio.Low, ratio.Bounded}, Figure{ratio.High, ratio.Bounded}
+	r.Ratio = Of(ratio.Value)
+	r.RatioLow, r.RatioHigh = ratio.bounds()
+	r.Verdict = ratio.Verdict()
+}
+
+func (e Estimate) bounds() (low, high Figure) {
+	return Figure{Value: e.Low, Valid: e.Bounded}, Figure{Value: e.High, Valid: e.Bounded}
+}
+
+func estimateOf(value, low, high Figure) Estimate {
+	return Estimate{Value: value.Value, Low: low.Value, High: high.Value, Bounded: low.Valid && high.Valid}
 }
 
 // MedianEstimate returns the row's median time with its interval.
-func (r *Row) MedianEstimate() Estimate {
-	return Estimate{r.MedianUS.Value, r.CILowUS.Value, r.CIHighUS.Value, r.CILowUS.Valid && r.CIHighUS.Valid}
-}
+func (r *Row) MedianEstimate() Estimate { return estimateOf(r.MedianUS, r.CILowUS, r.CIHighUS) }
 
 // RatioEstimate returns the row's ratio to its baseline, with its interval.
-func (r *Row) RatioEstimate() Estimate {
-	return Estimate{r.Ratio.Value, r.RatioLow.Value, r.RatioHigh.Value, r.RatioLow.Valid && r.RatioHigh.Valid}
-}
+func (r *Row) RatioEstimate() Estimate { return estimateOf(r.Ratio, r.RatioLow, r.RatioHigh) }
 
 // ClearTiming empties every column that comes from timing.
 func (r *Row) ClearTiming() {
-	for _, f := range []*Figure{&r.Ratio, &r.RatioLow, &r.RatioHigh, &r.Samples, &r.MedianUS, &r.CILowUS, &r.CIHighUS,
-		&r.MeanUS, &r.StddevUS, &r.MinUS, &r.P95US, &r.FloorUS, &r.ResolutionUS, &r.GBPerS, &r.GFLOPPerS, &r.HostUS} {
+	for _, f := range []*Figure{
+		&r.Ratio, &r.RatioLow, &r.RatioHigh, &r.Samples, &r.MedianUS, &r.CILowUS, &r.CIHighUS,
+		&r.MeanUS, &r.StddevUS, &r.MinUS, &r.P95US, &r.FloorUS, &r.ResolutionUS, &r.GBPerS, &r.GFLOPPerS, &r.HostUS,
+	} {
 		*f = Figure{}
 	}
-	r.Verdict, r.RoundMediansUS, r.SamplesUS = "", nil, nil
+	r.Verdict = ""
+	r.RoundMediansUS = nil
+	r.SamplesUS = nil
 }

@@ -18,11 +18,11 @@ func TestIntervalsNeedSixRoundsAndRespectTheTimer(t *testing.T) {
 	if e := timing(0, 1, 2, 3, 4, 5).Median(); e != (Estimate{Value: 3}) {
 		t.Errorf("five rounds gave %+v", e)
 	}
-	if e := timing(0, 1, 2, 3, 4, 5, 6).Median(); e != (Estimate{3.5, 1, 6, true}) {
+	if e := timing(0, 1, 2, 3, 4, 5, 6).Median(); e != (Estimate{Value: 3.5, Low: 1, High: 6, Bounded: true}) {
 		t.Errorf("six rounds gave %+v", e)
 	}
 	same := timing(1, 10, 10, 10, 10, 10, 10)
-	if e := same.Median(); e != (Estimate{10, 9.5, 10.5, true}) {
+	if e := same.Median(); e != (Estimate{Value: 10, Low: 9.5, High: 10.5, Bounded: true}) {
 		t.Errorf("equal rounds on a 1 µs timer gave %+v", e)
 	}
 	if ratio, _ := same.RatioTo(same); ratio.Verdict() != Unclear {
@@ -56,8 +56,11 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 
 func TestVerdicts(t *testing.T) {
 	for e, want := range map[Estimate]Verdict{
-		{1, 0.98, 1.02, true}: Same, {0.9, 0.8, 0.979, true}: Faster, {1.1, 1.021, 1.2, true}: Slower,
-		{1.03, 1.01, 1.05, true}: Unclear, {Value: 3}: Unclear,
+		{Value: 1, Low: 0.98, High: 1.02, Bounded: true}:    Same,
+		{Value: 0.9, Low: 0.8, High: 0.979, Bounded: true}:  Faster,
+		{Value: 1.1, Low: 1.021, High: 1.2, Bounded: true}:  Slower,
+		{Value: 1.03, Low: 1.01, High: 1.05, Bounded: true}: Unclear,
+		{Value: 3}: Unclear,
 	} {
 		if got := e.Verdict(); got != want {
 			t.Errorf("%+v is %s, want %s", e, got, want)

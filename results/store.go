@@ -1,14 +1,12 @@
 package results
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/base/files"
@@ -31,98 +29,106 @@ var ErrExists = errors.New("already exists")
 var ErrBusy = files.ErrBusy
 
 // A Store is a results file that rows reach as they finish. It is locked
-// against other runs while it is open.
+// against other writers while it is open.
 //
 // Rows for a .json file go to the CSV journal FILE.partial.csv until Close
 // exports them, so a killed run loses only its raw samples.
 type Store struct {
 	path    string
-	csv     *os.File // the file itself, or the journal
-	export  bool
-	size    int64 // the bytes of csv that hold whole lines worth keeping
-	created bool  // csv did not exist before
+	journal string // the CSV that rows are appended to: path itself, unless that is JSON
+	lock    *files.Lock
+	csv     *os.File
+	layout  *layout
+	rewrite string // what the journal must hold before rows fit it, if it does not yet
+	size    int64  // the bytes of the journal that hold whole lines worth keeping
 	added   bool
 	rows    []Row
 }
 
 // OpenStore opens a .csv or .json results file. It changes no existing content until the first [Store.Append].
 func OpenStore(path string, mode Mode) (*Store, error) {
-	s := &Store{path: path}
-	name := path
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".csv":
-	case ".json":
-		s.export, name = true, path+".partial.csv"
-	default:
+	if ext := strings.ToLower(filepath.Ext(path)); ext != ".csv" && ext != ".json" {
 		return nil, fmt.Errorf("%s: a results file must end in .csv or .json", path)
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder", path)
 	}
-	var err error
-	if s.csv, s.created, err = files.OpenLocked(name); err != nil {
+	lock, err := files.Acquire(path)
+	if err != nil {
 		return nil, err
 	}
+	s := &Store{path: path, journal: files.Journal(path), lock: lock, layout: plain}
+	if err := s.openJournal(); err != nil {
+		return nil, errors.Join(err, lock.Release())
+	}
 	if err := s.load(mode); err != nil {
-		return nil, errors.Join(err, s.discard())
+		return nil, errors.Join(err, s.release())
 	}
 	return s, nil
 }
 
-func (s *Store) load(mode Mode) error {
-	info, err := os.Stat(s.path)
-	exported := s.export && err == nil && info.Size() > 0
-	switch {
-	case mode == CreateNew && exported:
-		return fmt.Errorf("%s %w", s.path, ErrExists)
-	case mode == CreateNew && !s.created:
-		return fmt.Errorf("%s %w", s.csv.Name(), ErrExists)
-	case mode != Resume:
-		return nil
-	}
-	if exported {
-		if s.rows, err = ReadFile(s.path); err != nil {
-			return err
-		}
-	}
-	if info, err = s.csv.Stat(); err != nil {
-		return err
-	}
-	data, err := io.ReadAll(io.LimitReader(s.csv, info.Size()))
-	if err != nil || bytes.HasPrefix(header(), data) {
-		return err
-	}
-	if !bytes.HasPrefix(data, header()) {
-		if _, err := Read(bytes.NewReader(data)); err != nil && !errors.Is(err, ErrTorn) {
-			return fmt.Errorf("%s: %w", s.csv.Name(), err)
-		}
-		return fmt.Errorf("%s was saved by another program or version, so rows cannot be added to it; `twinbench merge` rewrites it", s.csv.Name())
-	}
-	s.size = wholeLines(data)
-	rows, err := readCSV(string(data[:s.size]))
+func (s *Store) openJournal() (err error) {
+	s.csv, err = os.OpenFile(s.journal, os.O_RDWR, 0)
 	if err != nil {
-		return fmt.Errorf("%s: %w", s.csv.Name(), err)
+		return fmt.Errorf("cannot write %s: %w", s.journal, errors.Unwrap(err))
 	}
-	// A kill between the export and the journal's removal leaves rows in both.
-	known := map[Identity]bool{}
-	for i := range s.rows {
-		known[s.rows[i].Identity()] = true
-	}
-	s.rows = append(s.rows, slices.DeleteFunc(rows, func(r Row) bool { return known[r.Identity()] })...)
 	return nil
 }
 
-// wholeLines returns the length of data without a torn last record.
-func wholeLines(data []byte) int64 {
-	end, quoted := 0, false
-	for i, b := range data {
-		if b == '"' {
-			quoted = !quoted
-		} else if b == '\n' && !quoted {
-			end = i + 1
+func (s *Store) exports() bool { return s.journal != s.path }
+
+func (s *Store) load(mode Mode) error {
+	info, err := os.Stat(s.path)
+	exported := s.exports() && err == nil && info.Size() > 0
+	switch {
+	case mode == CreateNew && exported:
+		return fmt.Errorf("%s %w", s.path, ErrExists)
+	case mode == CreateNew && !s.lock.Created():
+		return fmt.Errorf("%s %w", s.journal, ErrExists)
+	case mode != Resume:
+		return nil
+	case exported:
+		s.rows, err = ReadFile(s.path)
+		if err != nil {
+			return err
 		}
 	}
-	return int64(end)
+	if err := s.resumeJournal(); err != nil {
+		return fmt.Errorf("%s: %w", s.journal, err)
+	}
+	return nil
+}
+
+// resumeJournal reads the journal's rows, and finds how to add to them.
+func (s *Store) resumeJournal() error {
+	info, err := s.csv.Stat()
+	if err != nil {
+		return err
+	}
+	data, err := io.ReadAll(io.LimitReader(s.csv, info.Size()))
+	if err != nil || strings.HasPrefix(plainHeader, string(data)) {
+		return err
+	}
+	r, err := resume(data)
+	if err != nil {
+		return err
+	}
+	s.layout = r.layout
+	s.size = int64(len(r.text))
+	if !strings.HasPrefix(string(data), r.text) {
+		s.rewrite = r.text
+	}
+	// A kill between the export and the journal's removal leaves rows in both.
+	exported := map[Identity]bool{}
+	for i := range s.rows {
+		exported[s.rows[i].Identity()] = true
+	}
+	for _, row := range r.rows {
+		if !exported[row.Identity()] {
+			s.rows = append(s.rows, row)
+		}
+	}
+	return nil
 }
 
 // Path returns the file's name.
@@ -136,26 +142,43 @@ func (s *Store) Append(rows ...Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	data := encode(rows)
-	if s.size == 0 {
-		data = append(header(), data...)
-	}
 	if !s.added {
-		if err := s.cut(); err != nil {
+		if err := s.prepare(); err != nil {
 			return err
 		}
+	}
+	data := s.layout.encode(rows)
+	if s.size == 0 {
+		data = append([]byte(plainHeader), data...)
 	}
 	if _, err := s.csv.WriteAt(data, s.size); err != nil {
 		_ = s.cut() // resuming drops a torn line too
 		return err
 	}
 	s.size += int64(len(data))
-	s.rows, s.added = append(s.rows, rows...), true
+	s.rows = append(s.rows, rows...)
+	s.added = true
+	return nil
+}
+
+// prepare makes the journal end where the first new row belongs.
+func (s *Store) prepare() error {
+	if s.rewrite == "" {
+		return s.cut()
+	}
+	_ = s.csv.Close() // nothing was written, and Windows replaces no file that is open
+	if err := cmp.Or(s.lock.RewriteJournal(s.rewrite), s.openJournal()); err != nil {
+		return err
+	}
+	s.rewrite = ""
 	return nil
 }
 
 // cut drops what follows the lines worth keeping.
 func (s *Store) cut() error {
+	if s.rewrite != "" {
+		return nil // size is that of other contents
+	}
 	if info, err := s.csv.Stat(); err != nil || info.Size() <= s.size {
 		return err
 	}
@@ -165,24 +188,15 @@ func (s *Store) cut() error {
 // Close finishes the file. One that was made for this run and got no row is removed.
 func (s *Store) Close() error {
 	if len(s.rows) == 0 {
-		return s.discard()
+		return s.release()
 	}
-	if !s.export {
-		return errors.Join(s.cut(), s.csv.Sync(), s.csv.Close())
+	if !s.exports() {
+		return errors.Join(s.cut(), s.csv.Sync(), s.release())
 	}
-	if err := files.Replace(s.path, func(w io.Writer) error { return WriteJSON(w, s.rows) }); err != nil {
-		return errors.Join(fmt.Errorf("%w; the rows are in %s", err, s.csv.Name()), s.csv.Close())
+	if err := s.lock.Replace(func(w io.Writer) error { return WriteJSON(w, s.rows) }); err != nil {
+		return errors.Join(fmt.Errorf("%w; the rows are in %s", err, s.journal), s.release())
 	}
-	s.created = true
-	return s.discard()
+	return errors.Join(s.csv.Close(), os.Remove(s.journal), s.lock.Release())
 }
 
-func (s *Store) discard() error {
-	err := s.csv.Close()
-	if s.created {
-		if removal := os.Remove(s.csv.Name()); !errors.Is(removal, fs.ErrNotExist) {
-			err = errors.Join(err, removal)
-		}
-	}
-	return err
-}
+func (s *Store) release() error { return errors.Join(s.csv.Close(), s.lock.Release()) }

@@ -12,13 +12,19 @@ import (
 )
 
 func sampleRows() []Row {
-	timed := Row{Workload: "=cmd|' /c calc'!A1", Variant: "naive", Size: "100x50", Params: "A=1 B=2", Local: "64", Backend: "cuda",
-		Device: "cuda:0", DeviceName: "Carte «rapide», 1\"", DeviceUUID: "0a", Status: OK, Reference: Close, MaxAbsError: Of(1.5e-9), MaxULP: Of(0),
-		Math: "strict", Cache: "cold", Seed: "1", Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
+	timed := Row{
+		Workload: "=cmd|' /c calc'!A1", Variant: "naive", Size: "100x50", Params: "A=1 B=2", Local: "64",
+		Backend: "cuda", Device: "cuda:0", DeviceName: "Carte «rapide», 1\"", DeviceUUID: "0a",
+		Status: OK, Reference: Close, MaxAbsError: Of(1.5e-9), MaxULP: Of(0),
+		Math: "strict", Cache: "cold", Seed: "1", Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC),
+	}
 	timed.Traits = []Trait{PeakBandwidth, Float64}
 	timed.Drift = Of(0.25)
 	timed.SetTiming(timing(0.25, 1.5, 1.5, 1.5, 1.5, 1.5, 1.5))
-	wrong := Row{Workload: "'quoted", Local: "32", Status: Wrong, Findings: []Finding{WrongValue, UnwrittenOutput}, Message: "-1, \"two\"\nlines", MaxAbsError: Of(math.Inf(1))}
+	wrong := Row{
+		Workload: "'quoted", Local: "32", Status: Wrong, Findings: []Finding{WrongValue, UnwrittenOutput},
+		Message: "-1, \"two\"\nlines", MaxAbsError: Of(math.Inf(1)),
+	}
 	return []Row{timed, wrong}
 }
 
@@ -44,7 +50,8 @@ func TestRowsReadBackUnchanged(t *testing.T) {
 		write(t, path, Resume, want[1])
 		if name == "r.csv" {
 			want[0].SamplesUS = nil
-			if text := string(must(os.ReadFile(path))); !strings.Contains(text, "\n'=cmd") || !strings.Contains(text, `"'-1`) {
+			text := string(must(os.ReadFile(path)))
+			if !strings.Contains(text, "\n'=cmd") || !strings.Contains(text, `"'-1`) {
 				t.Errorf("a formula is not neutralised in %s", text)
 			}
 		}

@@ -10,9 +10,10 @@ import (
 func compareCommand() *cobra.Command {
 	var threshold string
 	cmd := &cobra.Command{
-		Use:     "compare OLD NEW",
-		Short:   "Say what changed between two results files",
-		Long:    "Say what changed between two results files. It exits 1 on a new failure,\nor on a slowdown whose whole 95% interval lies past --threshold.",
+		Use:   "compare OLD NEW",
+		Short: "Say what changed between two results files",
+		Long: "Say what changed between two results files. It exits 1 on a new failure,\n" +
+			"or on a slowdown whose whole 95% interval lies past --threshold.",
 		Example: "  twinbench compare main.csv branch.csv --threshold 10%",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -24,17 +25,21 @@ func compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			comparison, console := results.Compare(sets[0], sets[1]), newConsole(cmd)
+			comparison := results.Compare(sets[0], sets[1])
+			console := newConsole(cmd)
 			for _, warning := range comparison.Warnings {
 				console.say("warning: " + warning)
 			}
 			if comparison.Changes == nil {
 				console.say("warning: the files have no case in common, so nothing was compared")
 			}
-			if err := report.WriteComparison(cmd.OutOrStdout(), comparison, share); err != nil || !comparison.Regressed(share) {
+			if err := report.WriteComparison(cmd.OutOrStdout(), comparison, share); err != nil {
 				return err
 			}
-			return errFailed
+			if comparison.Regressed(share) {
+				return errFailed
+			}
+			return nil
 		},
 	}
 	cmd.Flags().StringVar(&threshold, "threshold", "5%", "the `share` of slowdown to let pass")

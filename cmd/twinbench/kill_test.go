@@ -25,8 +25,10 @@ import (
 func start(t *testing.T, args ...string) (cmd *exec.Cmd, stdout *bytes.Buffer, workers []string) {
 	t.Helper()
 	needPoCL(t)
-	cmd, stdout = exec.Command("twinbench", args...), new(bytes.Buffer)
-	cmd.Env, cmd.Stdout = append(os.Environ(), poclOnly...), stdout
+	stdout = new(bytes.Buffer)
+	cmd = exec.Command("twinbench", args...)
+	cmd.Env = append(os.Environ(), poclOnly...)
+	cmd.Stdout = stdout
 	stderr, _ := cmd.StderrPipe()
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -47,7 +49,8 @@ func expectGone(t *testing.T, workers []string) {
 		t.Fatalf("there were %d workers", len(workers))
 	}
 	for range 1000 {
-		if stat, err := os.ReadFile("/proc/" + workers[0] + "/stat"); err != nil || bytes.Contains(stat, []byte(") Z ")) {
+		stat, err := os.ReadFile("/proc/" + workers[0] + "/stat")
+		if err != nil || bytes.Contains(stat, []byte(") Z ")) {
 			return
 		}
 		time.Sleep(10 * time.Millisecond)
@@ -59,8 +62,9 @@ func expectGone(t *testing.T, workers []string) {
 func endless(t *testing.T) string {
 	folder := t.TempDir()
 	for name, text := range map[string]string{
-		"k.cl":   "kernel void k(int n, global volatile int *y) { do *y = 1; while (n > 1); }",
-		"m.yaml": "{opencl: k.cl, sizes: {n: [1, 2]}, global: 1, local: 1, args: [{name: n, type: int}, {name: y, type: int, count: 1, expect: 1}]}",
+		"k.cl": "kernel void k(int n, global volatile int *y) { do *y = 1; while (n > 1); }",
+		"m.yaml": "{opencl: k.cl, sizes: {n: [1, 2]}, global: 1, local: 1, " +
+			"args: [{name: n, type: int}, {name: y, type: int, count: 1, expect: 1}]}",
 	} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
@@ -69,25 +73,62 @@ func endless(t *testing.T) string {
 	return filepath.Join(folder, "m.yaml")
 }
 
+func expectBusy(t *testing.T, args ...string) {
+	t.Helper()
+	text, err := exec.Command("twinbench", args...).CombinedOutput()
+	if err == nil || !bytes.Contains(text, []byte("being written by another run")) {
+		t.Errorf("%v said %s", args, text)
+	}
+}
+
+func TestEveryWriterHonoursTheLock(t *testing.T) {
+	const rows = "../../examples/results/h100.csv"
+	folder := t.TempDir()
+	for _, name := range []string{"live.csv", "live.json"} {
+		live := filepath.Join(folder, name)
+		store, err := results.OpenStore(live, results.CreateNew)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectBusy(t, "merge", rows, "--out", live, "--force")
+		expectBusy(t, "init", "../../examples/saxpy/saxpy.cl", "--out", live, "--force")
+		expectBusy(t, "run", "triad", "--shard", "99/100", "--out", live, "--force")
+		if name == "live.csv" {
+			expectBusy(t, "report", rows, "--out", live)
+		} else {
+			expectBusy(t, "tune", "triad", "--size", "100", "--t4", live)
+		}
+		if err := store.Close(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if left, _ := os.ReadDir(folder); len(left) > 0 {
+		t.Errorf("they left %v", left)
+	}
+}
+
 func TestInterruptAndKillEndAnEndlessKernel(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		out := filepath.Join(t.TempDir(), "r.csv")
 		cmd, stdout, workers := start(t, "run", endless(t), "--samples", "1", "--timeout", "1h", "--out", out)
 		time.Sleep(200 * time.Millisecond)
-		if text, _ := exec.Command("twinbench", "run", "triad", "--resume", "--out", out).CombinedOutput(); !bytes.Contains(text, []byte("being written by another run")) {
-			t.Errorf("a second run said %s", text)
-		}
+		expectBusy(t, "run", "triad", "--resume", "--out", out)
+		expectBusy(t, "merge", out, "--out", out, "--force")
 		_ = cmd.Process.Signal(signal)
 		_ = cmd.Wait()
 		expectGone(t, workers)
-		if signal == syscall.SIGINT && (cmd.ProcessState.ExitCode() != exitInterrupted || !strings.Contains(stdout.String(), "1 row: 1 ok")) {
+		summedUp := cmd.ProcessState.ExitCode() == exitInterrupted && strings.Contains(stdout.String(), "1 row: 1 ok")
+		if signal == syscall.SIGINT && !summedUp {
 			t.Errorf("after an interrupt: %s\n%s", cmd.ProcessState, stdout)
 		}
 	}
 }
 
 func sweepTo(out string) []string {
-	return []string{"run", "triad", "--variant", "naive", "--local", "64", "--size", "1..600:1", "--device", "opencl:0,opencl:1", "--samples", "6", "--resume", "--out", out}
+	return []string{
+		"run", "triad", "--variant", "naive", "--local", "64", "--size", "1..600:1",
+		"--device", "opencl:0,opencl:1", "--samples", "6", "--resume", "--out", out,
+	}
 }
 
 func expectWhole(t *testing.T, out string) {
@@ -108,7 +149,8 @@ func expectWhole(t *testing.T, out string) {
 }
 
 func TestTwentyKillsLoseNoRow(t *testing.T) {
-	out, random := filepath.Join(t.TempDir(), "r.csv"), rand.New(rand.NewPCG(1, 1))
+	out := filepath.Join(t.TempDir(), "r.csv")
+	random := rand.New(rand.NewPCG(1, 1))
 	var kept []byte
 	for kill := range 20 {
 		cmd, _, _ := start(t, sweepTo(out)...)
@@ -116,7 +158,9 @@ func TestTwentyKillsLoseNoRow(t *testing.T) {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 		now, _ := os.ReadFile(out)
-		if _, err := results.Read(bytes.NewReader(now)); err != nil && !errors.Is(err, results.ErrTorn) || !bytes.HasPrefix(now, kept) {
+		_, err := results.Read(bytes.NewReader(now))
+		readable := err == nil || errors.Is(err, results.ErrTorn)
+		if !readable || !bytes.HasPrefix(now, kept) {
 			t.Fatalf("kill %d lost rows (%v)", kill, err)
 		}
 		if kill%4 == 0 { // as if the machine had stopped in the middle of a write
@@ -133,18 +177,22 @@ func TestAFullDiskKeepsTheFinishedRows(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "r.csv")
 	cmd := exec.Command("twinbench", sweepTo(out)...)
 	var stderr bytes.Buffer
-	cmd.Env, cmd.Stderr = append(os.Environ(), poclOnly...), &stderr
+	cmd.Env = append(os.Environ(), poclOnly...)
+	cmd.Stderr = &stderr
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
 	for info, err := os.Stat(out); err != nil || info.Size() == 0; info, err = os.Stat(out) {
 		time.Sleep(time.Millisecond)
 	}
-	if err := unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 200_000, Max: 200_000}, nil); err != nil {
+	limit := unix.Rlimit{Cur: 200_000, Max: 200_000}
+	if err := unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_FSIZE, &limit, nil); err != nil {
 		t.Fatal(err)
 	}
 	_ = cmd.Wait()
-	if rows, err := results.ReadFile(out); cmd.ProcessState.ExitCode() != exitUsage || err != nil || len(rows) < 100 || !strings.Contains(stderr.String(), "file too large") {
+	rows, err := results.ReadFile(out)
+	saidWhy := cmd.ProcessState.ExitCode() == exitUsage && strings.Contains(stderr.String(), "file too large")
+	if !saidWhy || err != nil || len(rows) < 100 {
 		t.Errorf("%s left %d rows (%v)", cmd.ProcessState, len(rows), err)
 	}
 	expectWhole(t, out)

@@ -48,19 +48,21 @@ func (f *outputFlags) with(shard bench.Shard, needed bool, work func(*bench.Reco
 		return closing
 	}
 	if err == nil && shard.Count > 1 && len(store.Rows()) == 0 {
-		return writeRows(f.path, nil) // so that merge can tell a shard without a case from a missing one
+		// A file without rows lets merge tell a shard without a case from a missing one.
+		return files.Replace(f.path, func(w io.Writer) error { return rowsWriter(f.path)(w, nil) })
 	}
 	return err
 }
 
 // rowsWriter returns the writer of the format that a file's name asks for, or nil.
 func rowsWriter(path string) func(io.Writer, []results.Row) error {
-	return map[string]func(io.Writer, []results.Row) error{"csv": results.WriteCSV, "json": results.WriteJSON}[extension(path)]
-}
-
-// writeRows replaces a results file only once the new one is whole, since the rows may have come from it.
-func writeRows(path string, rows []results.Row) error {
-	return files.Replace(path, func(w io.Writer) error { return rowsWriter(path)(w, rows) })
+	switch extension(path) {
+	case "csv":
+		return results.WriteCSV
+	case "json":
+		return results.WriteJSON
+	}
+	return nil
 }
 
 func (f *outputFlags) open() (*results.Store, error) {
@@ -88,14 +90,19 @@ func withShard(path string, shard bench.Shard) string {
 	return strings.ReplaceAll(path, "{shard}", strconv.Itoa(shard.Index))
 }
 
-// checkWritable refuses, before any work is done, a file that is in the way or has no folder.
+// checkWritable refuses, before any work is done, a file that is in the way, has no folder or is locked.
 func checkWritable(path string, replace bool) error {
 	if _, err := os.Lstat(path); err == nil && !replace {
 		return fmt.Errorf("%s already exists: add --force to replace it", path)
-	} else if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+	}
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
 	}
-	return nil
+	lock, err := files.Acquire(path)
+	if err != nil {
+		return err
+	}
+	return lock.Release()
 }
 
 func openDated() (*results.Store, error) {

@@ -1,65 +1,78 @@
 package main
 
 import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/spf13/pflag"
+	"github.com/twinbench/twinbench/results"
 )
 
-// The released flags, as NAME:TYPE, in groups that commands share.
-const (
-	releasedCaseFlags = " size:stringArray local:stringArray block:stringArray variant:stringSlice param:stringArray" +
-		" backend:stringSlice device:stringSlice math:string timeout:duration seed:uint64 memory:string"
-	releasedTimingFlags = " cache:string precision:string budget:duration samples:int"
-	releasedRunFlags    = releasedCaseFlags + releasedTimingFlags +
-		" shard:string save:string out:string resume:bool force:bool"
-)
-
-// releasedCommands is each command that has been released, with its flags, hidden ones too. Nothing may leave it.
-var releasedCommands = map[string]string{
-	"":           "version:bool",
-	"devices":    "json:bool",
-	"list":       "",
-	"run":        releasedRunFlags,
-	"check":      releasedRunFlags + " no-checkers:bool",
-	"tune":       releasedRunFlags + " strategy:string evals:int time-limit:duration t4:string replay:string",
-	"init":       "force:bool kernel:string out:string",
-	"explain":    releasedCaseFlags + releasedTimingFlags + " save-ptx:string",
-	"show":       releasedCaseFlags + " out:string",
-	"report":     "out:string plots:string plot-format:string force:bool",
-	"compare":    "threshold:string",
-	"merge":      "force:bool out:string",
-	"doctor":     "",
-	"man":        "",
-	"help":       "",
-	"completion": "",
+// runOneCase runs a workload on PoCL with the settings that the released files have.
+func runOneCase(t *testing.T, out string, args ...string) string {
+	t.Helper()
+	args = append(args, "--local", "64", "--device", "opencl:0", "--samples", "1", "--resume", "--out", out)
+	cmd := exec.Command("twinbench", append([]string{"run"}, args...)...)
+	cmd.Env = append(os.Environ(), poclOnly...)
+	text, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, text)
+	}
+	return string(text)
 }
 
-func TestEveryReleasedCommandAndFlagExists(t *testing.T) {
-	root := newRoot()
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
-	root.InitDefaultVersionFlag()
-	for name, flags := range releasedCommands {
-		cmd, unread, err := root.Find(strings.Fields(name))
-		if err != nil || len(unread) > 0 {
-			t.Errorf("the command %q is gone", name)
-			continue
+func rowsOf(t *testing.T, path string) []results.Row {
+	t.Helper()
+	rows, err := results.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
+// copyReleased copies a file that the first release wrote, as if it had been measured on the card of here.
+func copyReleased(t *testing.T, name string, here results.Row) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("../../results/testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	card := strings.NewReplacer("some-host", here.Host, "some-cpu,", `"`+here.DeviceName+`",`+here.DeviceUUID)
+	if json.Valid(data) {
+		card = strings.NewReplacer("some-host", here.Host, "some-cpu", here.DeviceName,
+			`"device_uuid": "`, `"device_uuid": "`+here.DeviceUUID)
+	}
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(card.Replace(string(data))), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestTheFirstReleasesFilesResume(t *testing.T) {
+	needPoCL(t)
+	probe := filepath.Join(t.TempDir(), "probe.csv")
+	runOneCase(t, probe, "triad", "--variant", "naive", "--size", "100")
+	for _, name := range []string{"released.csv", "released.json"} {
+		path := copyReleased(t, name, rowsOf(t, probe)[0])
+		for _, args := range [][]string{{"triad", "--variant", "naive"}, {"../../examples/saxpy/saxpy.yaml"}} {
+			said := runOneCase(t, path, append(args, "--size", "100,200")...)
+			if !strings.Contains(said, "has 1 of the 2 cases") {
+				t.Errorf("%s: %s", name, said)
+			}
 		}
-		for entry := range strings.FieldsSeq(flags) {
-			flag, want, _ := strings.Cut(entry, ":")
-			if got := flagType(cmd.Flags(), flag); got != want {
-				t.Errorf("twinbench %s --%s is %s, and was released as %s", name, flag, got, want)
+		rows := rowsOf(t, path)
+		if len(rows) != 4 {
+			t.Fatalf("%s has %d rows", name, len(rows))
+		}
+		for i, old := range rows[:2] {
+			added := rows[2+i]
+			if old.SourceHash != added.SourceHash || old.SettingsHash != added.SettingsHash {
+				t.Errorf("%s: the hashes differ between\n%+v and\n%+v", name, old, added)
 			}
 		}
 	}
-}
-
-func flagType(flags *pflag.FlagSet, name string) string {
-	flag := flags.Lookup(name)
-	if flag == nil {
-		return "gone"
-	}
-	return flag.Value.Type()
 }

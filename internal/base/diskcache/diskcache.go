@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"encoding/hex"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -23,31 +22,57 @@ const (
 // Get returns the value stored in a folder under key, or else what compute gives,
 // which it stores if compute says to keep it. With no folder it only computes.
 func Get[T any](folder, key string, compute func() (value T, keep bool, err error)) (T, error) {
+	if folder == "" {
+		value, _, err := compute()
+		return value, err
+	}
 	name := sha256.Sum256([]byte(version.String() + "\n" + key))
 	path := filepath.Join(folder, hex.EncodeToString(name[:])+suffix)
-	if data, err := os.ReadFile(path); folder != "" && err == nil && len(data) > sha256.Size {
-		var value T
-		if sha256.Sum256(data[sha256.Size:]) == [sha256.Size]byte(data) && gob.NewDecoder(bytes.NewReader(data[sha256.Size:])).Decode(&value) == nil {
-			return value, nil
-		}
+	if value, ok := load[T](path); ok {
+		return value, nil
 	}
 	value, keep, err := compute()
-	var encoded bytes.Buffer
-	if keep && folder != "" && os.MkdirAll(folder, 0o700) == nil && gob.NewEncoder(&encoded).Encode(value) == nil {
-		_ = files.Replace(path, func(w io.Writer) error {
-			sum := sha256.Sum256(encoded.Bytes())
-			_, err := w.Write(append(sum[:], encoded.Bytes()...))
-			return err
-		})
+	if keep {
+		_ = store(path, value) // it will be computed again
 	}
 	return value, err
+}
+
+// load reads a file that holds a checksum and then a value.
+func load[T any](path string) (value T, ok bool) {
+	data, err := os.ReadFile(path)
+	if err != nil || len(data) <= sha256.Size {
+		return value, false
+	}
+	encoded := data[sha256.Size:]
+	if sha256.Sum256(encoded) != [sha256.Size]byte(data) {
+		return value, false
+	}
+	err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(&value)
+	return value, err == nil
+}
+
+func store(path string, value any) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(value); err != nil {
+		return err
+	}
+	sum := sha256.Sum256(encoded.Bytes())
+	return files.WriteText(path, string(sum[:])+encoded.String())
 }
 
 // Trim removes the values that were stored over a month ago.
 func Trim(folder string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == suffix && time.Since(info.ModTime()) > maxAge {
+		info, err := entry.Info()
+		if err != nil || filepath.Ext(entry.Name()) != suffix {
+			continue
+		}
+		if time.Since(info.ModTime()) > maxAge {
 			_ = os.Remove(filepath.Join(folder, entry.Name()))
 		}
 	}

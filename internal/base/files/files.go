@@ -3,6 +3,7 @@ package files
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -12,48 +13,43 @@ import (
 	"path/filepath"
 )
 
-// ErrBusy means that another process holds a file's lock.
-var ErrBusy = errors.New("is being written by another run")
-
-// OpenLocked opens or creates a file for reading and writing, and locks it
-// against other callers until it is closed or the process ends.
-func OpenLocked(path string) (f *os.File, created bool, err error) {
-	f, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
-	created = err == nil
-	if errors.Is(err, fs.ErrExist) {
-		f, err = os.OpenFile(path, os.O_RDWR, 0)
-	}
+// Replace writes a whole file. Until it has succeeded, any old contents stay.
+// It gives [ErrBusy] for a file whose [Lock] another holds.
+func Replace(path string, write func(io.Writer) error) error {
+	draft, err := writeDraft(path, write)
 	if err != nil {
-		return nil, false, cannotWrite(path, err)
+		return err
 	}
-	if heldElsewhere(f) {
-		return nil, false, errors.Join(fmt.Errorf("%s %w", path, ErrBusy), f.Close())
+	lock, err := Acquire(path)
+	if err != nil {
+		return errors.Join(err, os.Remove(draft))
 	}
-	return f, created, nil
+	return errors.Join(lock.install(draft, path), lock.Release())
 }
 
-// Replace writes a whole file. Until it has succeeded, any old contents stay.
-func Replace(path string, write func(io.Writer) error) error {
-	temporary := path + "." + rand.Text()[:8] + ".tmp"
-	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+// WriteText is [Replace] for contents that are at hand.
+func WriteText(path, text string) error { return Replace(path, writerOf(text)) }
+
+func writerOf(text string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	}
+}
+
+// writeDraft writes a new file beside path, and returns its name.
+func writeDraft(path string, write func(io.Writer) error) (string, error) {
+	draft := path + "." + rand.Text()[:8] + ".tmp"
+	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return cannotWrite(path, err)
+		return "", cannotWrite(path, err)
 	}
 	buffered := bufio.NewWriter(f)
-	if err = write(buffered); err == nil {
-		err = buffered.Flush()
+	if err := cmp.Or(write(buffered), buffered.Flush(), f.Close()); err != nil {
+		_ = os.Remove(draft) // the first failure is the one to report
+		return "", cannotWrite(path, err)
 	}
-	if closing := f.Close(); err == nil {
-		err = closing
-	}
-	if err == nil {
-		err = os.Rename(temporary, path)
-	}
-	if err != nil {
-		_ = os.Remove(temporary) // the first failure is the one to report
-		return cannotWrite(path, err)
-	}
-	return nil
+	return draft, nil
 }
 
 func cannotWrite(path string, err error) error {
@@ -61,14 +57,6 @@ func cannotWrite(path string, err error) error {
 		err = cause.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
-}
-
-// WriteText is [Replace] for contents that are at hand.
-func WriteText(path, text string) error {
-	return Replace(path, func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	})
 }
 
 // Relative returns a path as seen from a folder, with forward slashes.

@@ -1,15 +1,30 @@
 package files
 
 import (
-	"errors"
+	"crypto/sha256"
+	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
-	"golang.org/x/sys/windows"
+	"github.com/gofrs/flock"
 )
 
-// heldElsewhere takes the lock if it can. Windows' locks also stop readers, so it locks one byte far past the end.
-func heldElsewhere(f *os.File) bool {
-	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
-	err := windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, &windows.Overlapped{OffsetHigh: 1 << 30})
-	return errors.Is(err, windows.ERROR_LOCK_VIOLATION)
+// tryLock fails only where another writer is at work. Windows' locks also stop readers,
+// so it locks a stand-in in the temporary folder, named after the file.
+func tryLock(path string) (unlock func(), ok bool) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	name := fmt.Sprintf("twinbench-%x.lock", sha256.Sum224([]byte(strings.ToLower(path))))
+	lock := flock.New(filepath.Join(os.TempDir(), name))
+	locked, err := lock.TryLock()
+	unlock = func() {
+		_ = lock.Unlock()          // the process's end would do it too
+		_ = os.Remove(lock.Path()) // which fails, rightly, if the next writer has it open
+	}
+	return unlock, locked || err != nil
 }
