@@ -11,7 +11,6 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/parallel"
 	"github.com/twinbench/twinbench/workload"
-	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
 )
 
 const clean = `name: saxpy
@@ -218,7 +217,7 @@ func TestAStrayByteInAValueIsRefusedWithItsLine(t *testing.T) {
 		"# \xe9\n" + clean + "defines: {K: 'caf\xe9'}": 14,
 		clean + "flops: |\n  2\xd7n\n":                 14,
 	} {
-		err := abort.Try(func() { parseYAML("m.yaml", text) })
+		_, _, err := describe(t, text)
 		pattern := fmt.Sprintf(`^m.yaml:%d: .* save the file as UTF-8$`, line)
 		if err == nil || !regexp.MustCompile(pattern).MatchString(err.Error()) {
 			t.Errorf("got %v, want %s", err, pattern)
