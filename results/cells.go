@@ -46,7 +46,7 @@ func parseNumber(text string, commas bool) (float64, bool) {
 // timeLayouts are those in which a date cannot be mistaken.
 var timeLayouts = []string{
 	time.RFC3339, "2006-01-02 15:04:05Z07:00", time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04",
-	"2006/01/02 15:04:05", "02.01.2006 15:04:05", "02.01.2006 15:04",
+	"2006-01-02T15:04:05Z0700", "2006/01/02 15:04:05", "02.01.2006 15:04:05", "02.01.2006 15:04",
 }
 
 // parseTime gives the zero time for a date that cannot be read, since no answer depends on it.

@@ -113,3 +113,15 @@ func TestMergeKeepsCardsApart(t *testing.T) {
 		t.Errorf("compare did not match each card with itself: %+v", c)
 	}
 }
+
+func TestAPointAmongDecimalCommasIsNotGuessed(t *testing.T) {
+	const header = "workload;variant;size;params;local;backend;status;median_us;min_us;time\n"
+	_, err := Read(strings.NewReader(header + "a;b;1;;1;cuda;ok;5.144;5.138,5;\n"))
+	if err == nil || !strings.Contains(err.Error(), `line 2: median_us is "5.144" among decimal commas`) {
+		t.Errorf("got %v", err)
+	}
+	r := must(Read(strings.NewReader(header + "a;b;1;;1;cuda;ok;5.144;5.138;2026-01-02T03:04:05+0100\n")))[0]
+	if r.MedianUS != Of(5.144) || r.Time != time.Date(2026, 1, 2, 2, 4, 5, 0, time.UTC) {
+		t.Errorf("got %v at %v", r.MedianUS, r.Time)
+	}
+}

@@ -25,6 +25,7 @@ type sheet struct {
 	text          string // the rest
 	separator     rune
 	decimalCommas bool
+	markIsShown   bool     // a number settles decimalCommas
 	names         []string // the header's cells
 	places        []int    // where each of the format's columns stands, or -1
 	width         int      // the cells that a line needs to hold all of those
@@ -42,7 +43,7 @@ func openSheet(text string) (*sheet, error) {
 	if err := s.placeColumns(); err != nil {
 		return nil, fmt.Errorf("line %d: %w", strings.Count(s.title, "\n")+1, err)
 	}
-	s.decimalCommas = s.findDecimalCommas()
+	s.decimalCommas, s.markIsShown = s.findDecimalCommas()
 	return s, nil
 }
 
@@ -123,7 +124,7 @@ var (
 )
 
 // findDecimalCommas goes by the first time that shows its decimal mark or, if none does, by the separator.
-func (s *sheet) findDecimalCommas() bool {
+func (s *sheet) findDecimalCommas() (commas, shown bool) {
 	r := newReader(s.text, s.separator)
 	for range surveyedRows + 1 {
 		cells, err := r.Read()
@@ -134,14 +135,22 @@ func (s *sheet) findDecimalCommas() bool {
 			name := s.names[i]
 			isTime := strings.HasSuffix(name, "_us") && name != "round_medians_us" && isColumn(name)
 			if isTime && decimalComma.MatchString(cell) {
-				return true
+				return true, true
 			}
 			if isTime && decimalPoint.MatchString(cell) {
-				return false
+				return false, true
 			}
 		}
 	}
-	return s.separator == ';'
+	return s.separator == ';', false
+}
+
+var pointBeforeThree = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
+
+// isAmbiguous reports whether a cell is a figure such as 5.144, which decimal commas around it leave two readings.
+func (s *sheet) isAmbiguous(c column, text string) bool {
+	_, isFigure := c.field.(*Figure)
+	return isFigure && s.decimalCommas && s.markIsShown && pointBeforeThree.MatchString(text)
 }
 
 func (s *sheet) isHeader(rec record) bool {
@@ -182,6 +191,10 @@ func (s *sheet) fill(row *Row, cells []string) error {
 			continue
 		}
 		text := unneutralise(strings.TrimRight(cells[s.places[k]], " \u00a0"))
+		if s.isAmbiguous(c, text) {
+			return fmt.Errorf("%s is %q among decimal commas, where the point may or may not group digits: "+
+				"save the numbers without grouping", c.name, text)
+		}
 		err := c.read(text, s.decimalCommas, &stray)
 		if errors.Is(err, errNewer) { // as a row of totals would seem to be
 			return cmp.Or(row.validate(), err)

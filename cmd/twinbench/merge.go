@@ -37,6 +37,11 @@ func merge(cmd *cobra.Command, paths []string, out string, force bool) (err erro
 	if err := checkWritable(out, force); err != nil {
 		return err
 	}
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil { // before the lock creates out
+			return err
+		}
+	}
 	// out may be an input too, so no run may add to it between the reading and the writing.
 	lock, err := files.Acquire(out)
 	if err != nil {
