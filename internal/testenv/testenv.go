@@ -53,14 +53,25 @@ func NVRTC12(t testing.TB) *nvrtc.Compiler {
 	return compiler
 }
 
-// Header returns the text of a system's or a CUDA toolkit's header.
-func Header(t testing.TB, name string) string {
+// HeaderPath returns the path of a system's or a CUDA toolkit's header.
+func HeaderPath(t testing.TB, name string) string {
 	t.Helper()
 	for _, folder := range append(nvrtc.IncludeFolders(NVRTC12(t)), "/usr/include") {
-		if text, err := os.ReadFile(filepath.Join(folder, name)); err == nil {
-			return string(text)
+		path := filepath.Join(folder, name)
+		if _, err := os.Stat(path); err == nil {
+			return path
 		}
 	}
 	Missing(t, name)
 	return ""
+}
+
+// Header returns the text of the header that [HeaderPath] finds.
+func Header(t testing.TB, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(HeaderPath(t, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }
