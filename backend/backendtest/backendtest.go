@@ -5,6 +5,7 @@ import (
 	"bytes"
 	_ "embed"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,16 +18,20 @@ var (
 	cudaText string
 	//go:embed kernels.cl
 	openclText string
+
+	texts = map[string]string{backend.CUDACpp.Name: cudaText, backend.OpenCLC.Name: openclText}
 )
 
-// Source returns the suite's kernels for an API.
+// Source returns the suite's kernels in an API's language. It has no text if the suite lacks that language.
 func Source(api backend.API) backend.Source {
-	source := backend.Source{Name: "kernels.cl", Text: openclText, Defines: []backend.Define{{Name: "T", Value: "7"}},
-		Kernels: []string{"place", "scalars", "reverse", "divide", "spin"}, Signatures: true}
-	if api == backend.CUDA {
-		source.Name, source.Text = "kernels.cu", cudaText
+	language := api.Language()
+	return backend.Source{
+		Name:       "kernels" + language.Extension,
+		Text:       texts[language.Name],
+		Defines:    []backend.Define{{Name: "T", Value: "7"}},
+		Kernels:    []string{"place", "scalars", "reverse", "divide", "spin"},
+		Signatures: true,
 	}
-	return source
 }
 
 // suite is one test on an open device.
@@ -36,26 +41,37 @@ type suite struct {
 	program backend.Program
 }
 
-// Run tests one device of a backend. It makes no kernel fault, so the process stays usable.
+// Run tests one device of a backend, which must be registered with [backend.CUDACpp] or [backend.OpenCLC].
+// It makes no kernel fault, so the process stays usable.
 func Run(t *testing.T, b backend.Backend, index int) {
-	device, err := b.Open(index)
-	suite{T: t}.ok(err)
-	program, err := device.Compile(Source(b.API()))
-	suite{T: t}.ok(err)
-	t.Cleanup(func() {
-		program.Free()
-		suite{T: t}.ok(device.Close())
-	})
-	for _, test := range []struct {
-		name string
-		run  func(suite)
-	}{
-		{"info", suite.info}, {"copies", suite.copies}, {"geometry", suite.geometry}, {"scalars", suite.scalars},
-		{"local memory", suite.localMemory}, {"strict math", suite.strictMath}, {"timer", suite.timer},
-		{"signature", suite.signature}, {"registers", suite.registers}, {"build error", suite.buildError}, {"refusals", suite.refusals},
-	} {
-		t.Run(test.name, func(t *testing.T) { test.run(suite{t, device, program}) })
+	source := Source(b.API())
+	if source.Text == "" {
+		t.Fatalf("the suite has kernels in backend.CUDACpp and backend.OpenCLC, and %s is registered with neither",
+			b.API())
 	}
+	whole := suite{T: t}
+	device, err := b.Open(index)
+	whole.ok(err)
+	t.Cleanup(func() { whole.ok(device.Close()) })
+	program, err := device.Compile(source)
+	whole.ok(err)
+	t.Cleanup(program.Free)
+
+	run := func(name string, test func(suite)) {
+		t.Run(name, func(t *testing.T) { test(suite{T: t, device: device, program: program}) })
+	}
+	run("info", suite.info)
+	run("copies", suite.copies)
+	run("geometry", suite.geometry)
+	run("scalars", suite.scalars)
+	run("local memory", suite.localMemory)
+	run("strict math", suite.strictMath)
+	run("timer", suite.timer)
+	run("host clock", suite.hostClock)
+	run("signature", suite.signature)
+	run("registers", suite.registers)
+	run("build error", suite.buildError)
+	run("refusals", suite.refusals)
 }
 
 func (s suite) ok(err error) {
@@ -91,8 +107,9 @@ func (s suite) launch(name string, global, local backend.Dims, args ...backend.A
 
 func (s suite) info() {
 	d := s.device.Info()
-	if d.Name == "" || d.Driver == "" || d.Compiler == "" || !strings.HasPrefix(d.ID, string(d.API)+":") ||
-		min(d.ComputeUnits, d.MemoryBytes, d.MaxAllocBytes, d.LocalMemBytes, d.MaxLocalSize, d.MaxLocalDims[2]) < 1 {
+	named := d.Name != "" && d.Driver != "" && d.Compiler != "" && strings.HasPrefix(d.ID, string(d.API)+":")
+	least := min(d.ComputeUnits, d.MemoryBytes, d.MaxAllocBytes, d.LocalMemBytes, d.MaxLocalSize, d.MaxLocalDims[2])
+	if !named || least < 1 {
 		s.Errorf("facts are missing from %+v", d)
 	}
 }
@@ -106,7 +123,10 @@ func (s suite) copies() {
 	s.ok(err)
 	defer free()
 	copy(pinned, "de")
-	s.ok(s.device.Queue(backend.Copy{To: view, From: s.upload([]byte("abc"))}, backend.Upload{To: view, Offset: 3, From: pinned}))
+	s.ok(s.device.Queue(
+		backend.Copy{To: view, From: s.upload([]byte("abc"))},
+		backend.Upload{To: view, Offset: 3, From: pinned},
+	))
 	if got := s.download(whole)[backend.SliceAlignment-1:][:7]; string(got) != "\x00abcde\x00" {
 		s.Errorf("the parent of a view holds %q", got)
 	}
@@ -134,9 +154,16 @@ func (s suite) geometry() {
 
 func (s suite) scalars() {
 	out := s.upload(make([]byte, 6*8))
-	s.ok(s.device.Queue(s.launch("scalars", backend.Dims{1}, backend.Dims{1}, backend.Scalar(int8(-3)), backend.Scalar(int64(1<<40)),
-		backend.Scalar(uint16(65535)), backend.Scalar(float32(2.5)), backend.Arg{Value: backend.Bytes([]int32{4, 5})}, backend.Arg{Buffer: out})))
-	if got, want := backend.Values[int64](s.download(out)), []int64{-3, 1 << 40, 65535, 5, 45, 7}; !slices.Equal(got, want) {
+	s.ok(s.device.Queue(s.launch("scalars", backend.Dims{1}, backend.Dims{1},
+		backend.Scalar(int8(-3)),
+		backend.Scalar(int64(1<<40)),
+		backend.Scalar(uint16(65535)),
+		backend.Scalar(float32(2.5)),
+		backend.Arg{Value: backend.Bytes([]int32{4, 5})},
+		backend.Arg{Buffer: out},
+	)))
+	want := []int64{-3, 1 << 40, 65535, 5, 45, 7}
+	if got := backend.Values[int64](s.download(out)); !slices.Equal(got, want) {
 		s.Errorf("the kernel saw %v, want %v", got, want)
 	}
 }
@@ -168,35 +195,24 @@ func (s suite) strictMath() {
 	}
 }
 
-func (s suite) timer() {
-	out := s.upload(make([]byte, 4))
-	spin := s.launch("spin", backend.Dims{1}, backend.Dims{1}, backend.Arg{Buffer: out}, backend.Scalar(int32(100_000)))
-	s.ok(errors.Join(s.device.Time(spin), s.device.Queue(spin), s.device.Time(spin, spin, spin)))
-	times, err := s.device.Finish()
-	s.ok(err)
-	if len(times) != 2 || times[0] <= 0 || times[1] <= 0 {
-		s.Errorf("two timed spans gave %v", times)
-	}
-	if times, err = s.device.Finish(); err != nil || len(times) != 0 {
-		s.Errorf("a second Finish gave %v, %v", times, err)
-	}
-}
-
 func (s suite) signature() {
-	kernel := s.launch("scalars", nil, nil).Kernel
-	params := kernel.Params()
-	if len(params) != 6 || params[3].Type != "float" || params[3].Pointer || params[4].Type != "int2" || !params[5].Pointer {
+	params := s.launch("scalars", nil, nil).Kernel.Params()
+	if len(params) != 6 {
+		s.Fatalf("the signature is %+v", params)
+	}
+	scalar, vector, buffer := params[3], params[4], params[5]
+	if scalar.Type != "float" || scalar.Pointer || vector.Type != "int2" || !buffer.Pointer {
 		s.Errorf("the signature is %+v", params)
 	}
-	if used := s.launch("reverse", nil, nil).Kernel.Resources(64, 256); used.LocalBytes < 256 || used.Registers == 0 || used.Occupancy > 1 {
+	used := s.launch("reverse", nil, nil).Kernel.Resources(64, 256)
+	if used.LocalBytes < 256 || used.Registers == 0 || used.Occupancy > 1 {
 		s.Errorf("the resources are %+v", used)
 	}
 }
 
 // registers checks that a verbose build tells as much when a driver has seen the program before.
 func (s suite) registers() {
-	d := s.device.Info()
-	source := Source(d.API)
+	source := Source(s.device.Info().API)
 	source.Verbose = true
 	var told [2]int64
 	for i := range told {
@@ -206,18 +222,23 @@ func (s suite) registers() {
 		kernel, err := program.Kernel("reverse")
 		s.ok(err)
 		told[i] = kernel.Resources(64, 0).Registers
+		if program.Report().Assembly != "" && told[i] < 1 {
+			s.Errorf("build %d shows its assembly, but reports %d registers", i+1, told[i])
+		}
 	}
-	if told[0] != told[1] || d.Arch > 0 && told[0] < 1 {
+	if told[0] != told[1] {
 		s.Errorf("two builds of one kernel report %v registers", told)
 	}
 }
 
 func (s suite) buildError() {
 	source := Source(s.device.Info().API)
-	source.Name, source.Text = "broken.src", "\n\nint f(void) { return nonsense; }"
+	source.Name = "broken.src"
+	source.Text = "\n\nint f(void) { return nonsense; }"
 	_, err := s.device.Compile(source)
 	build, ok := errors.AsType[*backend.BuildError](err)
-	if !ok || !strings.Contains(build.Log, "nonsense") || !strings.Contains(build.Log, "broken.src:3") && !strings.Contains(build.Log, "broken.src(3)") {
+	place := regexp.MustCompile(`broken\.src(:3|\(3\))`)
+	if !ok || !strings.Contains(build.Log, "nonsense") || !place.MatchString(build.Log) {
 		s.Errorf("want a BuildError at line 3 of broken.src, got %#v", err)
 	}
 	source = Source(s.device.Info().API)
@@ -230,11 +251,13 @@ func (s suite) buildError() {
 
 // refusals checks that what is beyond the device's limits is named, and does no harm.
 func (s suite) refusals() {
-	d, out := s.device.Info(), backend.Arg{Buffer: s.upload(make([]byte, 64))}
+	d := s.device.Info()
+	out := backend.Arg{Buffer: s.upload(make([]byte, 64))}
 	one, huge := backend.Dims{1}, backend.Dims{d.MaxLocalSize + 1}
+	tooMuch := backend.Arg{LocalBytes: d.LocalMemBytes + 4}
 	for name, launch := range map[string]backend.Launch{
 		"local size":   s.launch("place", huge, huge, out),
-		"local memory": s.launch("reverse", one, one, out, backend.Scalar(int32(0)), backend.Arg{LocalBytes: d.LocalMemBytes + 4}),
+		"local memory": s.launch("reverse", one, one, out, backend.Scalar(int32(0)), tooMuch),
 	} {
 		if err := s.device.Queue(launch); !errors.Is(err, backend.ErrCannotLaunch) {
 			s.Errorf("too much %s gave %v", name, err)

@@ -24,6 +24,8 @@ type toolchain struct {
 	delegate func(task []byte) ([]byte, error) // may be nil
 }
 
+func (t toolchain) String() string { return t.compiler.String() + " " + t.target }
+
 // build is a compiled program.
 type build struct {
 	nvrtc.Output

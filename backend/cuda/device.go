@@ -28,6 +28,7 @@ func (c card) open() (backend.Device, error) {
 	}
 	defer d.enter()()
 	if err := d.call(d.StreamCreate, &d.stream, cu.CU_STREAM_NON_BLOCKING); err != nil {
+		d.PrimaryCtxRelease.Call(c.handle)
 		return nil, err
 	}
 	return d, nil

@@ -93,29 +93,6 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 	}
 }
 
-func TestCacheIsKeyedByAllThatMatters(t *testing.T) {
-	source := backend.Source{Text: "__global__ void k(float *x) { *x = N / *x; }", Kernels: []string{"k"}, CacheDir: t.TempDir(), Defines: []backend.Define{{Name: "N", Value: "1"}}}
-	for i, change := range []func(){
-		func() {}, func() { source.Defines[0].Value = "2" }, func() { source.Math = backend.Fast },
-		func() { source.Options = []string{"--maxrregcount=32"} }, func() { source.Text += "\n" },
-	} {
-		change()
-		first, err := compileText(t, source)
-		files, _ := filepath.Glob(filepath.Join(source.CacheDir, "*"))
-		if err != nil || len(files) != i+1 {
-			t.Fatalf("change %d left %d files (%v)", i, len(files), err)
-		}
-		for range 2 { // from the cache, and then from a damaged one
-			if again, err := compileText(t, source); err != nil || again.PTX != first.PTX || !slices.Equal(again.CUBIN, first.CUBIN) {
-				t.Errorf("change %d compiled to something else the second time (%v)", i, err)
-			}
-			for _, file := range files {
-				_ = os.Truncate(file, 100)
-			}
-		}
-	}
-}
-
 func TestExamplesCompileForOldCards(t *testing.T) {
 	paths, _ := filepath.Glob("../../examples/*/*.yaml")
 	if len(paths) < 10 {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/testenv"
+	"github.com/twinbench/twinbench/internal/testenv/standin"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest"
@@ -43,7 +45,8 @@ func examples(t *testing.T, pattern string) []string {
 }
 
 func soundExamples(t *testing.T) []string {
-	return slices.DeleteFunc(examples(t, "*/*.yaml"), func(path string) bool { return strings.Contains(path, "pitfalls") })
+	isPitfall := func(path string) bool { return strings.Contains(path, "pitfalls") }
+	return slices.DeleteFunc(examples(t, "*/*.yaml"), isPitfall)
 }
 
 func load(t testing.TB, path string) *workload.Workload {
@@ -57,59 +60,107 @@ func TestExamples(t *testing.T) {
 	s := newSession(t)
 	for _, path := range soundExamples(t) {
 		for _, r := range measure(t, s, card(t), brief, bench.Sweep{Workload: load(t, path)}) {
-			if expect(t, r, "ok []"); (r.Reference == results.NoReference) != (r.Variant == "naive") {
+			expect(t, r, "ok []")
+			if (r.Reference == results.NoReference) != (r.Variant == "naive") {
 				t.Errorf("%s has the reference %s", r.Case(), r.Reference)
 			}
 		}
 	}
 }
 
-// Each manifest starts with comments that say what its rows must show, in order, on every device.
-func TestManifests(t *testing.T) {
-	folder, sessions := unpack(t, "manifests"), map[string]*bench.Session{}
+// manifestNamed loads one of the archive's manifests.
+func manifestNamed(t *testing.T, name string) bench.Sweep {
+	return bench.Sweep{Workload: load(t, filepath.Join(unpack(t, "manifests"), name))}
+}
+
+// deviceOf returns an API's device and a session for it. Without -gpu, a stand-in driver serves for an absent CUDA.
+func deviceOf(t *testing.T, api backend.API) (backend.Info, *bench.Session) {
+	s := newSession(t)
 	for _, device := range card(t) {
-		sessions[device.ID] = newSession(t) // so that one device's cases are not held against the other's
+		if device.API == api {
+			return device, s
+		}
 	}
-	paths, _ := filepath.Glob(filepath.Join(folder, "*.yaml"))
+	if *needGPU {
+		t.Fatalf("there is no %s device", api)
+	}
+	if api != backend.CUDA {
+		testenv.Missing(t, "a device of "+api.Title())
+	}
+	testenv.Program(t, "nvcc")
+	s.Worker.Env = standin.Env(t)
+	found, err := s.Inventory(t.Context(), api)
+	ok(t, err)
+	if len(found.Devices) != 1 {
+		t.Fatalf("the stand-in driver gave %+v", found)
+	}
+	return found.Devices[0], s
+}
+
+// Every manifest runs in each API that it has a source for.
+func TestManifests(t *testing.T) {
+	apis := []backend.API{backend.CUDA, backend.OpenCL}
+	paths, _ := filepath.Glob(filepath.Join(unpack(t, "manifests"), "*.yaml"))
+	if len(paths) == 0 {
+		t.Fatal("there is no manifest")
+	}
 	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			text, err := os.ReadFile(path)
-			ok(t, err)
-			wants, w := regexp.MustCompile(`(?m)^# (.*)`).FindAllStringSubmatch(string(text), -1), load(t, path)
-			for _, device := range card(t) {
-				if !w.Variants[0].Has(device.API) {
-					continue
-				}
-				plan, err := bench.Plan([]backend.Info{device}, bench.Sweep{Workload: w})
-				ok(t, err)
-				var got []string
-				if err := sessions[device.ID].MeasureAll(t.Context(), untimed, plan, func(rows []results.Row) error {
-					got = append(got, string(rows[0].Reference)+" "+outcome(rows[0]))
-					return nil
-				}); err != nil {
-					got = append(got, err.Error())
-				}
-				if !slices.EqualFunc(wants, got, func(want []string, got string) bool { return regexp.MustCompile(want[1]).MatchString(got) }) {
-					t.Errorf("on %s got:\n%s", device.ID, strings.Join(got, "\n"))
+		if !slices.ContainsFunc(apis, load(t, path).Variants[0].Has) {
+			t.Errorf("nothing runs %s", filepath.Base(path))
+		}
+	}
+	for _, api := range apis {
+		t.Run(string(api), func(t *testing.T) {
+			device, s := deviceOf(t, api)
+			for _, path := range paths {
+				if load(t, path).Variants[0].Has(api) {
+					t.Run(filepath.Base(path), func(t *testing.T) { testManifest(t, s, device, path) })
 				}
 			}
 		})
 	}
 }
 
+var manifestComment = regexp.MustCompile(`(?m)^# (.+)`)
+
+// testManifest holds a manifest's rows, in order, against the patterns in its comments.
+func testManifest(t *testing.T, s *bench.Session, device backend.Info, path string) {
+	plan, err := bench.Plan([]backend.Info{device}, bench.Sweep{Workload: load(t, path)})
+	ok(t, err)
+	var got []string
+	err = s.MeasureAll(t.Context(), untimed, plan, func(rows []results.Row) error {
+		got = append(got, string(rows[0].Reference)+" "+outcome(rows[0]))
+		return nil
+	})
+	if err != nil {
+		got = append(got, err.Error())
+	}
+	text, err := os.ReadFile(path)
+	ok(t, err)
+	comments := manifestComment.FindAllStringSubmatch(string(text), -1)
+	matches := func(comment []string, row string) bool { return regexp.MustCompile(comment[1]).MatchString(row) }
+	if len(got) == 0 || !slices.EqualFunc(comments, got, matches) {
+		t.Errorf("on %s got:\n%s", device.Name, strings.Join(got, "\n"))
+	}
+}
+
 func TestStructsHaveParityDespiteTheirPadding(t *testing.T) {
-	rows := measure(t, newSession(t), pair(t), untimed, bench.Sweep{Workload: load(t, filepath.Join(unpack(t, "manifests"), "structs.yaml"))})
-	if expect(t, rows[1], "ok []"); rows[1].Parity != results.Exact {
+	rows := measure(t, newSession(t), pair(t), untimed, manifestNamed(t, "structs.yaml"))
+	expect(t, rows[1], "ok []")
+	if rows[1].Parity != results.Exact {
 		t.Errorf("parity is %s", rows[1].Parity)
 	}
 }
 
 func TestAnEditedHeaderIsNeverStale(t *testing.T) {
-	folder, settings := unpack(t, "manifests"), untimed
+	folder := unpack(t, "manifests")
+	header := filepath.Join(folder, "inc", "deep", "factor.h")
+	settings := untimed
 	settings.KernelCache = t.TempDir()
 	for _, c := range [][2]string{{"3", "ok []"}, {"4", "wrong [wrong_value]"}, {"3", "ok []"}} {
-		ok(t, os.WriteFile(filepath.Join(folder, "inc", "deep", "factor.h"), []byte("#pragma once\nenum { FACTOR = "+c[0]+" };"), 0o644))
-		for _, r := range measure(t, newSession(t), card(t), settings, bench.Sweep{Workload: load(t, filepath.Join(folder, "includes.yaml"))}) {
+		ok(t, os.WriteFile(header, []byte("#pragma once\nenum { FACTOR = "+c[0]+" };"), 0o644))
+		sweep := bench.Sweep{Workload: load(t, filepath.Join(folder, "includes.yaml"))}
+		for _, r := range measure(t, newSession(t), card(t), settings, sweep) {
 			expect(t, r, c[1])
 		}
 	}
@@ -123,7 +174,7 @@ func TestWhatKernelsPrintIsRelayed(t *testing.T) {
 		defer mu.Unlock()
 		lines = append(lines, line)
 	}}}
-	rows := measure(t, s, card(t), untimed, bench.Sweep{Workload: load(t, filepath.Join(unpack(t, "manifests"), "prints.yaml"))})
+	rows := measure(t, s, card(t), untimed, manifestNamed(t, "prints.yaml"))
 	s.Close()
 	for _, r := range rows {
 		if !slices.Contains(lines, "hello from "+r.Backend+" 7") {
@@ -135,7 +186,7 @@ func TestWhatKernelsPrintIsRelayed(t *testing.T) {
 // Cases with no reference are held against the first that passed, even by a worker that never saw it.
 func TestAnAnchorOutlivesItsWorker(t *testing.T) {
 	s := newSession(t)
-	plan, err := bench.Plan(card(t), bench.Sweep{Workload: load(t, filepath.Join(unpack(t, "manifests"), "no-reference.yaml"))})
+	plan, err := bench.Plan(card(t), manifestNamed(t, "no-reference.yaml"))
 	ok(t, err)
 	for i, want := range []string{"ok []", "ok []", "wrong [wrong_value]"} {
 		outcomes, err := s.Measure(t.Context(), untimed, plan[i]...)
@@ -146,13 +197,16 @@ func TestAnAnchorOutlivesItsWorker(t *testing.T) {
 }
 
 func TestDraftsRunAsTheyAre(t *testing.T) {
-	folder, s := unpack(t, "manifests"), newSession(t)
-	for _, stem := range []string{filepath.Join(folder, "twins"), filepath.Join(folder, "structs"), strings.TrimSuffix(examples(t, "npy/filter.cu")[0], ".cu")} {
+	folder := unpack(t, "manifests")
+	s := newSession(t)
+	filter := strings.TrimSuffix(examples(t, "npy/filter.cu")[0], ".cu")
+	for _, stem := range []string{filepath.Join(folder, "twins"), filepath.Join(folder, "structs"), filter} {
 		text, err := manifest.Draft([]string{stem + ".cl", stem + ".cu"}, "", folder)
 		ok(t, err)
 		path := filepath.Join(folder, filepath.Base(stem)+".draft")
 		ok(t, os.WriteFile(path, []byte(text), 0o644))
-		for _, r := range measure(t, s, pair(t), untimed, bench.Sweep{Workload: load(t, path), Sizes: sizes(t, "1000")}) {
+		sweep := bench.Sweep{Workload: load(t, path), Sizes: sizes(t, "1000")}
+		for _, r := range measure(t, s, pair(t), untimed, sweep) {
 			expect(t, r, "ok []")
 		}
 	}

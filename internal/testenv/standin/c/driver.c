@@ -100,13 +100,13 @@ static void unlock(int *unused) { pthread_mutex_unlock(&mutex); }
 
 #define REQUIRE(condition, status) \
     if (!(condition)) return status
-#define TRY(call)                  \
-    do {                           \
-        CUresult status_ = (call); \
+#define TRY(call)                   \
+    do {                            \
+        CUresult status_ = (call);  \
         REQUIRE(!status_, status_); \
     } while (0)
 
-// Each function starts with one of these. Only ENTER lets a test make it fail.
+// Each function starts with one of these. Only the ENTERs let a test make it fail.
 #define LOCK __attribute__((cleanup(unlock))) int locked = pthread_mutex_lock(&mutex)
 #define ENTER                                         \
     LOCK;                                             \

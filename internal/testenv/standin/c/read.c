@@ -274,7 +274,7 @@ static void readStatement(Reader *r) {
 // readHeading reads a kernel's parameters and launch bounds.
 static void readHeading(Reader *r) {
     Kernel *kernel = r->kernel;
-    while (before(r, "{")) {
+    while (before(r, "{") && !at(r, ";")) {
         if (at(r, ".param") && kernel->paramCount < MAX_PARAMS) {
             kernel->params[kernel->paramCount++] = readVariable(r);
         } else if (accept(r, ".maxntid")) {
@@ -298,10 +298,14 @@ static void readKernel(Reader *r) {
         .sharedBytes = r->module->sharedBytes,
         .next = r->module->kernels,
     };
-    r->module->kernels = kernel;
     r->kernel = kernel;
     for (int i = 0; i < SPECIAL_REGISTERS; i++) named(r, special[i]);
     readHeading(r);
+    if (accept(r, ";")) { // only a prototype
+        r->kernel = NULL;
+        return;
+    }
+    r->module->kernels = kernel;
     int depth = 0;
     do {
         if (accept(r, "{")) depth++;
