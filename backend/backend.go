@@ -1,8 +1,9 @@
 // Package backend defines the one interface through which twinbench drives
-// CUDA and OpenCL, and the launch arithmetic that they share.
+// every device, and the launch arithmetic that the APIs share.
 //
 // The implementations are in backend/cuda and backend/opencl, and
 // backend/backendtest is the suite that any implementation must pass.
+// An implementation calls [Register], and may have optional abilities such as [MonitoredDevice].
 package backend
 
 import "time"
@@ -94,7 +95,8 @@ type Kernel interface {
 	// Params returns what the kernel takes.
 	Params() []Param
 
-	// Resources returns what the kernel uses when it is launched with so many work-items in a group and so much more local memory.
+	// Resources returns what the kernel uses when it is launched with so many
+	// work-items in a group and so much more local memory.
 	Resources(localSize, localBytes int64) Resources
 }
 
@@ -109,7 +111,7 @@ type Report struct {
 // Param is a parameter of a kernel. What the API does not tell is zero.
 type Param struct {
 	Name    string
-	Type    string // without qualifiers; for a pointer, what it points to. If it is empty, only Bytes can be known.
+	Type    string // without qualifiers; for a pointer, what it points to. If empty, only Bytes can be known.
 	Pointer bool
 	Local   bool  // a pointer to local memory
 	Bytes   int64 // of the argument itself

@@ -77,7 +77,8 @@ func Scalar[T Number](v T) Arg { return Arg{Value: Bytes([]T{v})} }
 
 // Bytes returns the memory of values, without copying it.
 func Bytes[T Number](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
+	first := (*byte)(unsafe.Pointer(unsafe.SliceData(values)))
+	return unsafe.Slice(first, len(values)*int(unsafe.Sizeof(T(0))))
 }
 
 // Values returns memory as values of type T, without copying it.

@@ -69,9 +69,6 @@ func (g Geometry) Launched() Dims {
 // Check reports whether the device can launch this shape. An error wraps
 // [ErrCannotLaunch] and gives the arithmetic.
 func (g Geometry) Check(device Info) error {
-	refuse := func(format string, args ...any) error {
-		return fmt.Errorf("%w: %s", ErrCannotLaunch, fmt.Sprintf(format, args...))
-	}
 	if len(g.Global) < 1 || len(g.Global) > 3 {
 		return refuse("a launch has 1 to 3 dimensions, not %d", len(g.Global))
 	}
@@ -89,10 +86,12 @@ func (g Geometry) Check(device Info) error {
 	for axis, groups := range g.Groups() {
 		local := g.Local.At(axis)
 		if limit := device.MaxLocalDims[axis]; local > limit {
-			return refuse("local size %s has %d on axis %c, over the device's %d", g.Local, local, "xyz"[axis], limit)
+			return refuse("local size %s has %d on axis %c, over the device's %d",
+				g.Local, local, "xyz"[axis], limit)
 		}
 		if limit := device.MaxGroups[axis]; limit > 0 && groups > limit {
-			return refuse("ceil(%d / %d) = %d groups on axis %c, over the device's %d", g.Global[axis], local, groups, "xyz"[axis], limit)
+			return refuse("ceil(%d / %d) = %d groups on axis %c, over the device's %d",
+				g.Global[axis], local, groups, "xyz"[axis], limit)
 		}
 	}
 	if g.Launched().Product() == math.MaxInt64 {
@@ -104,7 +103,11 @@ func (g Geometry) Check(device Info) error {
 // CheckLocalMemory reports whether one group can have so much local memory. An error wraps [ErrCannotLaunch].
 func CheckLocalMemory(bytes int64, device Info) error {
 	if bytes > device.LocalMemBytes {
-		return fmt.Errorf("%w: a group needs %d bytes of local memory, over the device's %d", ErrCannotLaunch, bytes, device.LocalMemBytes)
+		return refuse("a group needs %d bytes of local memory, over the device's %d", bytes, device.LocalMemBytes)
 	}
 	return nil
+}
+
+func refuse(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrCannotLaunch, fmt.Sprintf(format, args...))
 }

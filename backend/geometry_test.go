@@ -21,7 +21,8 @@ func TestLaunchCoversTheWorkWithLessThanAGroupToSpare(t *testing.T) {
 		}
 		for axis, launched := range g.Launched() {
 			local := g.Local.At(axis)
-			if spare := launched - g.Global[axis]; spare < 0 || spare >= local || launched != g.Groups()[axis]*local {
+			spare := launched - g.Global[axis]
+			if spare < 0 || spare >= local || launched != g.Groups()[axis]*local {
 				t.Fatalf("axis %d launches %d in %d groups", axis, launched, g.Groups()[axis])
 			}
 		}
@@ -31,16 +32,20 @@ func TestLaunchCoversTheWorkWithLessThanAGroupToSpare(t *testing.T) {
 func TestCheckGivesTheArithmetic(t *testing.T) {
 	card := Info{MaxLocalSize: 1024, MaxLocalDims: [3]int64{1024, 1024, 64}, MaxGroups: [3]int64{0, 65535, 65535}}
 	for want, g := range map[string]Geometry{
-		"":                                  {Dims{1 << 33, 65535}, Dims{1024}},
-		"64x32 is 2048 work-items":          {Dims{100, 100}, Dims{64, 32}},
-		"128 on axis z":                     {Dims{1, 1, 200}, Dims{1, 1, 128}},
-		"ceil(131071 / 2) = 65536 groups":   {Dims{1, 131071}, Dims{1, 2}},
-		"has 2 dimensions, the launch 1":    {Dims{100}, Dims{4, 4}},
-		"must be at least 1":                {Dims{0}, Dims{4}},
-		"work-items do not fit in 64 bits":  {Dims{1 << 62, 4}, Dims{1}},
-		"a launch has 1 to 3 dimensions, n": {Dims{1, 1, 1, 1}, nil},
+		"":                                  {Global: Dims{1 << 33, 65535}, Local: Dims{1024}},
+		"64x32 is 2048 work-items":          {Global: Dims{100, 100}, Local: Dims{64, 32}},
+		"128 on axis z":                     {Global: Dims{1, 1, 200}, Local: Dims{1, 1, 128}},
+		"ceil(131071 / 2) = 65536 groups":   {Global: Dims{1, 131071}, Local: Dims{1, 2}},
+		"has 2 dimensions, the launch 1":    {Global: Dims{100}, Local: Dims{4, 4}},
+		"must be at least 1":                {Global: Dims{0}, Local: Dims{4}},
+		"work-items do not fit in 64 bits":  {Global: Dims{1 << 62, 4}, Local: Dims{1}},
+		"a launch has 1 to 3 dimensions, n": {Global: Dims{1, 1, 1, 1}, Local: nil},
 	} {
-		if err := g.Check(card); (want == "") != (err == nil) || err != nil && (!errors.Is(err, ErrCannotLaunch) || !strings.Contains(err.Error(), want)) {
+		err := g.Check(card)
+		if want == "" && err == nil {
+			continue
+		}
+		if want == "" || !errors.Is(err, ErrCannotLaunch) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", g, err, want)
 		}
 	}

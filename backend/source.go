@@ -50,5 +50,6 @@ func (s Source) Expanded() string {
 
 // LineMark returns the directive that gives the next line of source a number and a file.
 func LineMark(line int, file string) string {
-	return fmt.Sprintf("#line %d \"%s\"\n", line, strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(file))
+	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(file)
+	return fmt.Sprintf("#line %d \"%s\"\n", line, escaped)
 }

@@ -1,6 +1,7 @@
 __kernel void place(__global int *out) {
     int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
-    atomic_add(&out[x + get_global_size(0) * (y + get_global_size(1) * z)], get_local_size(0) * get_local_size(1) * get_local_size(2));
+    int item = x + get_global_size(0) * (y + get_global_size(1) * z);
+    atomic_add(&out[item], get_local_size(0) * get_local_size(1) * get_local_size(2));
 }
 
 __kernel void scalars(char a, long b, ushort c, float d, int2 e, __global long *out) {

@@ -1,6 +1,9 @@
 extern "C" __global__ void place(int *out) {
-    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z * blockDim.z + threadIdx.z;
-    atomicAdd(&out[x + gridDim.x * blockDim.x * (y + gridDim.y * blockDim.y * z)], blockDim.x * blockDim.y * blockDim.z);
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    int z = blockIdx.z * blockDim.z + threadIdx.z;
+    int item = x + gridDim.x * blockDim.x * (y + gridDim.y * blockDim.y * z);
+    atomicAdd(&out[item], blockDim.x * blockDim.y * blockDim.z);
 }
 
 extern "C" __global__ void scalars(signed char a, long long b, unsigned short c, float d, int2 e, long long *out) {

@@ -34,13 +34,18 @@ type build struct {
 }
 
 // signatureProbe makes the compiler spell out a kernel's type, in the mangled name of an instance.
-const signatureProbe = "\n#line 1 \"twinbench\"\ntemplate <class twinbench_type> __global__ void twinbench_signature() {}\n"
+const signatureProbe = "\n#line 1 \"twinbench\"\n" +
+	"template <class twinbench_type> __global__ void twinbench_signature() {}\n"
 
 func signatureOf(kernel string) string { return "twinbench_signature<decltype(" + kernel + ")>" }
 
 func (t toolchain) input(source backend.Source) nvrtc.Input {
-	in := nvrtc.Input{Name: source.Name, Text: source.Expanded(), Names: slices.Clone(source.Kernels),
-		Options: []string{"--gpu-architecture=" + t.target}}
+	in := nvrtc.Input{
+		Name:    source.Name,
+		Text:    source.Expanded(),
+		Names:   slices.Clone(source.Kernels),
+		Options: []string{"--gpu-architecture=" + t.target},
+	}
 	// NVRTC's defaults already round correctly, so Strict and Native add nothing.
 	if source.Math == backend.Fast {
 		in.Options = append(in.Options, "--use_fast_math")
@@ -73,77 +78,33 @@ func (t toolchain) compile(source backend.Source) (build, error) {
 		if !errors.Is(err, nvrtc.ErrCompile) {
 			return b, err == nil, err
 		}
-		b, err = t.afterNVRTC(source, in, b.Log)
+		b, err = t.afterRefusal(source, in, b.Log)
 		return b, false, err // the key does not cover nvcc and the host's headers
 	})
 }
 
 // deprecation is what CUDA 12 says of every kernel for an older card, which its author cannot mend.
-var deprecation = regexp.MustCompile(`(?m)^nv(rtc|cc):? warning ?: (Support for offline compilation for a|A)rchitectures prior to .*\n?`)
+var deprecation = regexp.MustCompile(
+	`(?m)^nv(rtc|cc):? warning ?: (Support for offline compilation for a|A)rchitectures prior to .*\n?`)
 
-func (t toolchain) withNVRTC(source backend.Source, in nvrtc.Input) (b build, err error) {
-	b = build{Compiler: t.compiler.String() + " " + t.target, Options: in.Options}
+func (t toolchain) withNVRTC(source backend.Source, in nvrtc.Input) (build, error) {
+	b := build{Compiler: t.String(), Options: in.Options}
+	in.Options = slices.Clone(in.Options) // those that follow are not reported
 	if strings.Contains(source.Text, "include") {
 		toolkit := nvrtc.IncludeFolders(t.compiler)
-		in.Headers, in.Options = headersFor(source, toolkit), slices.Clone(in.Options)
+		in.Headers = headersFor(source, toolkit)
 		for _, folder := range slices.Concat(source.Include, toolkit) {
 			in.Options = append(in.Options, "--include-path="+folder)
 		}
 	}
-	// NVRTC's own cache, which came with 12.9, has served a kernel built with --use_fast_math in place of a strict one.
-	if t.compiler.Major > 12 || t.compiler.Major == 12 && t.compiler.Minor >= 9 {
-		in.Options = append(slices.Clip(in.Options), "--no-cache")
+	// NVRTC's own cache has served a kernel built with --use_fast_math in place of a strict one.
+	if t.compiler.HasCache() {
+		in.Options = append(in.Options, "--no-cache")
 	}
+	var err error
 	b.Output, err = t.runNVRTC(in)
 	b.Log = deprecation.ReplaceAllString(b.Log, "")
 	return b, err
-}
-
-var (
-	textureReference = regexp.MustCompile(`\btexture\s*<`)
-	hostError        = regexp.MustCompile(`host functions are not allowed|host variables are not allowed|(cannot|could not) open source file`)
-	missingName      = regexp.MustCompile(`^__nv_name_map\(\d+\): error`)
-	missingHeader    = regexp.MustCompile(`(?m)^(.*)\((\d+)\): catastrophic error: (?:cannot|could not) open source file "(.*?)"`)
-)
-
-// afterNVRTC turns to nvcc for a file that NVRTC refused for its host code, or else explains the refusal.
-func (t toolchain) afterNVRTC(source backend.Source, in nvrtc.Input, log string) (build, error) {
-	refuse := func(format string, args ...any) (build, error) {
-		return build{}, &backend.BuildError{Log: fmt.Sprintf(format, args...) + "\n" + log}
-	}
-	code := csource.Code(source.Text)
-	if at := textureReference.FindStringIndex(code); at != nil {
-		return refuse("%s(%d): error: texture references were removed in CUDA 12; pass a pointer and read it with __ldg instead",
-			source.Name, strings.Count(code[:at[0]], "\n")+1)
-	}
-	var kernels, hostLines []string
-	for _, f := range csource.Functions(source.Text) {
-		if f.Kernel {
-			kernels = append(kernels, f.Name)
-		} else if f.Host {
-			hostLines = append(hostLines, fmt.Sprintf("%d-%d (%s)", f.First, f.Last, f.Name))
-		}
-	}
-	switch nvcc := nvrtc.NVCC(); {
-	case missingName.MatchString((&backend.BuildError{Log: log}).Error()):
-		return refuse("%s: error: it does not define %s; its kernels are: %s", source.Name,
-			strings.Join(slices.Concat(source.Kernels, source.Symbols), " and "), strings.Join(kernels, ", "))
-	case !hostError.MatchString(log):
-		return build{}, &backend.BuildError{Log: log}
-	case nvcc != "":
-		return compileWithNVCC(nvcc, t.target, in, source.Include)
-	}
-	if m := missingHeader.FindStringSubmatch(log); m != nil {
-		if hostLines == nil {
-			return refuse("%s(%s): error: %s was not found; name its folder under include, install the CUDA toolkit's headers, "+
-				"or, if only host code needs it, fence it off with #ifndef __CUDACC_RTC__ and #endif", m[1], m[2], m[3])
-		}
-		hostLines = slices.Insert(hostLines, 0, fmt.Sprintf("%s (%s, and any other header for the host)", m[2], m[3]))
-	} else if hostLines == nil {
-		return build{}, &backend.BuildError{Log: log}
-	}
-	return refuse("%s: error: NVRTC cannot compile host code, and nvcc is not installed; install it, or fence off lines %s with #ifndef __CUDACC_RTC__ and #endif",
-		source.Name, strings.Join(hostLines, ", "))
 }
 
 // params returns a kernel's parameters: their sizes from the PTX, and their types if the probe was compiled.
@@ -156,7 +117,8 @@ func (b build) params(kernel string) []backend.Param {
 	if types := csource.Split(strings.TrimSuffix(list, ")>()")); len(types) == len(params) {
 		for i, text := range types {
 			p := csource.ParseParam(text, false)
-			params[i].Type, params[i].Pointer = p.Type, p.Pointer
+			params[i].Type = p.Type
+			params[i].Pointer = p.Pointer
 		}
 	}
 	return params

@@ -13,11 +13,15 @@ import (
 	"github.com/twinbench/twinbench/workload/builtin"
 )
 
-var anyCard = backend.Info{API: backend.CUDA, Kind: backend.GPU, ComputeUnits: 16, MemoryBytes: 8 << 30, LocalMemBytes: 48 << 10, StrictMath: true}
+var anyCard = backend.Info{
+	API: backend.CUDA, Kind: backend.GPU, ComputeUnits: 16,
+	MemoryBytes: 8 << 30, LocalMemBytes: 48 << 10, StrictMath: true,
+}
 
 // sources returns a workload's programs at each default size, with the first and the last value of every parameter.
 func sources(t *testing.T, w *workload.Workload) map[string]backend.Source {
-	all, sizes := map[string]backend.Source{}, []backend.Dims{nil}
+	all := map[string]backend.Source{}
+	sizes := []backend.Dims{nil}
 	if w.Sizes != nil {
 		sizes = w.Sizes(anyCard)
 	}
@@ -31,7 +35,8 @@ func sources(t *testing.T, w *workload.Workload) map[string]backend.Source {
 				job, err := w.Describe(c, anyCard)
 				if errors.Is(err, workload.ErrUnsupported) && last == 1 {
 					continue
-				} else if err != nil {
+				}
+				if err != nil {
 					t.Fatal(err)
 				}
 				for _, step := range job.Steps {

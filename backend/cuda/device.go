@@ -10,7 +10,6 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/cu"
-	"github.com/twinbench/twinbench/internal/driver/dl"
 	"github.com/twinbench/twinbench/internal/driver/nvml"
 )
 
@@ -59,7 +58,10 @@ func (d *device) Close() error {
 	return errors.Join(d.call(d.StreamDestroy, d.stream), d.call(d.PrimaryCtxRelease, d.handle))
 }
 
-func (d *device) Queue(commands ...backend.Command) error { return d.submit(commands, nil) }
+func (d *device) Queue(commands ...backend.Command) error {
+	defer d.enter()()
+	return d.submit(commands, nil)
+}
 
 func (d *device) Time(commands ...backend.Command) error {
 	defer d.enter()()
@@ -80,44 +82,37 @@ func (d *device) Time(commands ...backend.Command) error {
 	return nil
 }
 
-// submit queues commands, between two events if they are given.
-func (d *device) submit(commands []backend.Command, events []uintptr) (err error) {
-	defer d.enter()()
-	var host runtime.Pinner
-	var wait bool
-	defer func() {
-		if wait {
-			err = cmp.Or(err, d.call(d.CtxSynchronize))
-		}
-		host.Unpin()
-	}()
-	hold := func(memory []byte) []byte {
-		host.Pin(&memory[0])
-		wait = true
-		return memory
+// hostMemory keeps in place the Go memory that queued copies use.
+type hostMemory struct {
+	runtime.Pinner
+	inUse bool
+}
+
+func (h *hostMemory) hold(memory []byte) []byte {
+	h.Pin(&memory[0])
+	h.inUse = true
+	return memory
+}
+
+// submit queues commands, between two events if they are given. It waits if any uses the host's memory.
+func (d *device) submit(commands []backend.Command, events []uintptr) error {
+	var host hostMemory
+	defer host.Unpin()
+	err := d.enqueueAll(commands, events, &host)
+	if host.inUse {
+		return cmp.Or(err, d.call(d.CtxSynchronize))
 	}
+	return err
+}
+
+func (d *device) enqueueAll(commands []backend.Command, events []uintptr, host *hostMemory) error {
 	if events != nil {
 		if err := d.call(d.EventRecord, events[0], d.stream); err != nil {
 			return err
 		}
 	}
 	for _, command := range commands {
-		if err := command.Check(d.info); err != nil {
-			return err
-		}
-		switch c := command.(type) {
-		case backend.Launch:
-			err = c.Kernel.(*kernel).launch(c.Geometry, c.Args)
-		case backend.Upload:
-			err = d.call(d.MemcpyHtoDAsync, address(c.To, c.Offset), hold(c.From), len(c.From), d.stream)
-		case backend.Download:
-			err = d.call(d.MemcpyDtoHAsync, hold(c.To), address(c.From, c.Offset), len(c.To), d.stream)
-		case backend.Copy:
-			err = d.call(d.MemcpyDtoDAsync, address(c.To, 0), address(c.From, 0), c.From.Bytes(), d.stream)
-		default:
-			err = fmt.Errorf("unknown command %T", command)
-		}
-		if err != nil {
+		if err := d.enqueue(command, host); err != nil {
 			return err
 		}
 	}
@@ -125,6 +120,23 @@ func (d *device) submit(commands []backend.Command, events []uintptr) (err error
 		return d.call(d.EventRecord, events[1], d.stream)
 	}
 	return nil
+}
+
+func (d *device) enqueue(command backend.Command, host *hostMemory) error {
+	if err := command.Check(d.info); err != nil {
+		return err
+	}
+	switch c := command.(type) {
+	case backend.Launch:
+		return c.Kernel.(*kernel).launch(c.Geometry, c.Args)
+	case backend.Upload:
+		return d.call(d.MemcpyHtoDAsync, address(c.To, c.Offset), host.hold(c.From), len(c.From), d.stream)
+	case backend.Download:
+		return d.call(d.MemcpyDtoHAsync, host.hold(c.To), address(c.From, c.Offset), len(c.To), d.stream)
+	case backend.Copy:
+		return d.call(d.MemcpyDtoDAsync, address(c.To, 0), address(c.From, 0), c.From.Bytes(), d.stream)
+	}
+	return fmt.Errorf("unknown command %T", command)
 }
 
 func (d *device) Finish() ([]time.Duration, error) {
@@ -143,51 +155,4 @@ func (d *device) Finish() ([]time.Duration, error) {
 		times[i] = time.Duration(math.Round(float64(ms) * float64(time.Millisecond)))
 	}
 	return times, nil
-}
-
-type buffer struct {
-	device  *device
-	address uint64
-	bytes   int64
-	owned   bool // false for a view
-}
-
-func address(b backend.Buffer, offset int64) uint64 { return b.(*buffer).address + uint64(offset) }
-
-func (d *device) Alloc(bytes int64) (backend.Buffer, error) {
-	defer d.enter()()
-	b := &buffer{device: d, bytes: bytes, owned: true}
-	if err := d.call(d.MemAlloc, &b.address, bytes); err != nil {
-		return nil, err
-	}
-	return b, nil
-}
-
-func (d *device) AllocPinned(bytes int64) (memory []byte, free func(), err error) {
-	defer d.enter()()
-	var host uintptr
-	if err := d.call(d.MemAllocHost, &host, bytes); err != nil {
-		return nil, nil, err
-	}
-	return dl.View[byte](host, int(bytes)), func() {
-		defer d.enter()()
-		d.MemFreeHost.Call(host)
-	}, nil
-}
-
-func (b *buffer) Bytes() int64 { return b.bytes }
-
-func (b *buffer) Slice(offset, bytes int64) (backend.Buffer, error) {
-	if err := backend.CheckRange(b, offset, bytes); err != nil {
-		return nil, err
-	}
-	return &buffer{device: b.device, address: address(b, offset), bytes: bytes}, nil
-}
-
-func (b *buffer) Free() {
-	if b.owned {
-		defer b.device.enter()()
-		b.device.MemFree.Call(b.address)
-		b.owned = false
-	}
 }

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,60 +19,110 @@ var (
 	nvccRelease = regexp.MustCompile(`release (\d+\.\d+)`)
 )
 
+// nvcc runs the compiler in a folder of its own.
+type nvcc struct {
+	path, folder string
+	links        []string // pairs of a link's name and the folder of headers that it stands for
+}
+
 // compileWithNVCC compiles the device code of a file that may also hold host code.
-func compileWithNVCC(nvcc, target string, in nvrtc.Input, include []string) (b build, err error) {
+func compileWithNVCC(path, target string, in nvrtc.Input, include []string) (build, error) {
 	folder, err := os.MkdirTemp("", "twinbench-nvcc")
 	if err != nil {
-		return b, err
+		return build{}, err
 	}
 	defer os.RemoveAll(folder)
-	options, links := slices.Clone(in.Options), []string{}
-	for i, path := range include {
-		if path, err = filepath.Abs(path); err != nil {
-			return b, err
+	n := &nvcc{path: path, folder: folder}
+	options := slices.Clone(in.Options)
+	for _, headers := range include {
+		link, err := n.link(headers)
+		if err != nil {
+			return build{}, err
 		}
-		link := fmt.Sprint("twinbench-include-", i)
-		if os.Symlink(path, filepath.Join(folder, link)) != nil {
-			link = filepath.ToSlash(path)
+		options = append(options, "-I"+link)
+	}
+	output, err := n.compile(withAddresses(in), options, target)
+	if err != nil {
+		return build{}, err
+	}
+	output.Lowered, err = loweredNames(output.PTX, in.Names)
+	return build{Output: output, Compiler: n.name() + " " + target, Options: in.Options}, err
+}
+
+// link gives a folder of headers a name that is safe to pass, where the system has links.
+func (n *nvcc) link(headers string) (string, error) {
+	path, err := filepath.Abs(headers)
+	if err != nil {
+		return "", err
+	}
+	link := fmt.Sprint("twinbench-include-", len(n.links)/2)
+	if err := os.Symlink(path, filepath.Join(n.folder, link)); err != nil {
+		link = filepath.ToSlash(path)
+	}
+	n.links = append(n.links, link, headers)
+	return link, nil
+}
+
+func (n *nvcc) compile(text string, options []string, target string) (nvrtc.Output, error) {
+	for _, option := range options {
+		if !inert.MatchString(option) {
+			log := fmt.Sprintf("error: %q has characters that cannot safely be passed to nvcc", option)
+			return nvrtc.Output{}, &backend.BuildError{Log: log}
 		}
-		options, links = append(options, "-I"+link), append(links, link, include[i])
 	}
-	if i := slices.IndexFunc(options, func(option string) bool { return !inert.MatchString(option) }); i >= 0 {
-		return b, &backend.BuildError{Log: fmt.Sprintf("error: %q has characters that cannot safely be passed to nvcc", options[i])}
+	if err := os.WriteFile(filepath.Join(n.folder, "source.cu"), []byte(text), 0o600); err != nil {
+		return nvrtc.Output{}, err
 	}
-	run := func(args ...string) (string, error) {
-		cmd := exec.Command(nvcc, args...)
-		cmd.Dir = folder
-		out, err := cmd.CombinedOutput()
-		return strings.NewReplacer(links...).Replace(deprecation.ReplaceAllString(string(out), "")), err
+	product := "--cubin"
+	if strings.HasPrefix(target, "compute_") {
+		product = "--ptx"
 	}
-	// A pointer to each name instantiates it, and its initial value in the PTX is the mangled name.
+	log, err := n.run(append(options, product, "--keep", "source.cu")...)
+	if err != nil {
+		return nvrtc.Output{}, &backend.BuildError{Log: strings.TrimSpace(log + "\nnvcc: " + err.Error())}
+	}
+	assembly, err := os.ReadFile(filepath.Join(n.folder, "source.ptx"))
+	cubin, _ := os.ReadFile(filepath.Join(n.folder, "source.cubin")) // there is none for a compute_ target
+	return nvrtc.Output{CUBIN: cubin, PTX: string(assembly), Log: log}, err
+}
+
+// run returns what nvcc prints, with the folders of headers under their own names.
+func (n *nvcc) run(args ...string) (string, error) {
+	cmd := exec.Command(n.path, args...)
+	cmd.Dir = n.folder
+	out, err := cmd.CombinedOutput()
+	log := deprecation.ReplaceAllString(string(out), "")
+	return strings.NewReplacer(n.links...).Replace(log), err
+}
+
+func (n *nvcc) name() string {
+	version, _ := n.run("--version") // the name can do without it
+	if m := nvccRelease.FindStringSubmatch(version); m != nil {
+		return "nvcc " + m[1]
+	}
+	return "nvcc"
+}
+
+// withAddresses adds a pointer to each wanted name. That instantiates it,
+// and the pointer's initial value in the PTX is the mangled name.
+func withAddresses(in nvrtc.Input) string {
 	text := in.Text + "\n#line 1 \"twinbench\"\n"
 	for i, name := range in.Names {
 		text += fmt.Sprintf("__device__ const void *twinbench_name_%d = (const void *)%s;\n", i, name)
 	}
-	if err := os.WriteFile(filepath.Join(folder, "source.cu"), []byte(text), 0o600); err != nil {
-		return b, err
-	}
-	output := "--cubin"
-	if strings.HasPrefix(target, "compute_") {
-		output = "--ptx"
-	}
-	if b.Log, err = run(append(options, output, "--keep", "source.cu")...); err != nil {
-		return b, &backend.BuildError{Log: strings.TrimSpace(b.Log + "\nnvcc: " + err.Error())}
-	}
-	assembly, err := os.ReadFile(filepath.Join(folder, "source.ptx"))
-	b.CUBIN, _ = os.ReadFile(filepath.Join(folder, "source.cubin")) // there is none for a compute_ target
-	b.PTX, b.Lowered, b.Options, b.Compiler = string(assembly), map[string]string{}, in.Options, "nvcc "+target
-	if version, _ := run("--version"); nvccRelease.MatchString(version) {
-		b.Compiler = fmt.Sprintf("nvcc %s %s", nvccRelease.FindStringSubmatch(version)[1], target)
-	}
-	for i, name := range in.Names {
-		m := regexp.MustCompile(fmt.Sprintf(`twinbench_name_%d = (?:generic\()?([\w$]+)`, i)).FindStringSubmatch(b.PTX)
+	return text
+}
+
+// loweredNames reads the pointers of [withAddresses].
+func loweredNames(assembly string, names []string) (map[string]string, error) {
+	lowered := map[string]string{}
+	for i, name := range names {
+		pointer := regexp.MustCompile(fmt.Sprintf(`twinbench_name_%d = (?:generic\()?([\w$]+)`, i))
+		m := pointer.FindStringSubmatch(assembly)
 		if m == nil {
-			return b, errors.Join(err, fmt.Errorf("nvcc did not give the address of %s", name))
+			return nil, fmt.Errorf("nvcc did not give the address of %s", name)
 		}
-		b.Lowered[name] = m[1]
+		lowered[name] = m[1]
 	}
-	return b, err
+	return lowered, nil
 }

@@ -16,7 +16,8 @@ import (
 )
 
 func compileText(t *testing.T, source backend.Source) (build, error) {
-	source.Name, source.Signatures = "user.cu", true
+	source.Name = "user.cu"
+	source.Signatures = true
 	return toolchain{compiler: testenv.NVRTC12(t), target: "sm_70"}.compile(source)
 }
 
@@ -36,7 +37,8 @@ func TestSignaturesOfRealKernels(t *testing.T) {
 namespace a {
 __constant__ float table[T];
 struct pair { int x; char y; };
-template <typename real, int n> __global__ void scale(const real *__restrict__ in, __half *out, uint64_t count, pair p, float3 v) {
+template <typename real, int n>
+__global__ void scale(const real *__restrict__ in, __half *out, uint64_t count, pair p, float3 v) {
     assert(count < INT_MAX);
     *out = std::sqrt(M_PI) * FLT_MAX * table[n];
 }
@@ -60,10 +62,11 @@ int main() {
 func TestHostCodeGoesToNVCC(t *testing.T) {
 	testenv.Program(t, "nvcc")
 	folder := filepath.Join(t.TempDir(), "a b,$(touch oops)")
-	if err := errors.Join(os.Mkdir(folder, 0o755), os.WriteFile(filepath.Join(folder, "local.h"), []byte("#define LOCAL 1\n"), 0o644)); err != nil {
-		t.Fatal(err)
+	ok(t, os.Mkdir(folder, 0o755))
+	ok(t, os.WriteFile(filepath.Join(folder, "local.h"), []byte("#define LOCAL 1\n"), 0o644))
+	source := backend.Source{
+		Text: withHostCode, Kernels: []string{"fill<2>"}, Symbols: []string{"table"}, Include: []string{folder},
 	}
-	source := backend.Source{Text: withHostCode, Kernels: []string{"fill<2>"}, Symbols: []string{"table"}, Include: []string{folder}}
 	b, err := compileText(t, source)
 	if err != nil || len(b.CUBIN) == 0 || !strings.HasPrefix(b.Compiler, "nvcc 1") || b.Lowered["&table"] != "table" ||
 		!slices.Equal(b.params("fill<2>"), []backend.Param{{Type: "int", Pointer: true, Bytes: 8}}) {
@@ -78,12 +81,16 @@ func TestHostCodeGoesToNVCC(t *testing.T) {
 func TestRefusalsSayWhatToDo(t *testing.T) {
 	t.Setenv(nvrtc.NVCCEnvVar, "none")
 	for text, want := range map[string]string{
-		withHostCode: "fence off lines 1 (vector, and any other header for the host), 6-8 (main) with #ifndef __CUDACC_RTC__",
-		"__global__ void fill() {}\nvoid helper() {\n}":                     "fence off lines 2-3 (helper)",
-		"// texture<float>\ntexture<float, 2> image;":                       "user.cu(2): error: texture references were removed in CUDA 12",
-		"#include \"absent.h\"":                                             "user.cu(1): error: absent.h was not found",
-		"__global__ void full() {}":                                         "it does not define fill; its kernels are: full",
-		"__global__ void fill() {\n int x = y; }":                           "user.cu(2): error: identifier \"y\" is undefined",
+		withHostCode: "fence off lines 1 (vector, and any other header for the host), " +
+			"6-8 (main) with #ifndef __CUDACC_RTC__",
+
+		"__global__ void fill() {}\nvoid helper() {\n}": "fence off lines 2-3 (helper)",
+
+		"// texture<float>\ntexture<float, 2> image;": "user.cu(2): error: texture references were removed in CUDA 12",
+		"#include \"absent.h\"":                       "user.cu(1): error: absent.h was not found",
+		"__global__ void full() {}":                   "it does not define fill; its kernels are: full",
+		"__global__ void fill() {\n int x = y; }":     "user.cu(2): error: identifier \"y\" is undefined",
+
 		"#ifndef __CUDACC_RTC__\nint main() {}\n#endif\n__device__ int f(;": "user.cu(4): error",
 	} {
 		_, err := compileText(t, backend.Source{Text: text, Kernels: []string{"fill"}})

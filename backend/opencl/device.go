@@ -24,16 +24,16 @@ type span struct{ first, last uintptr }
 
 func (c card) open() (backend.Device, error) {
 	defer dl.GuardSignals()()
-	d := &device{card: c}
-	var err error
-	if d.context, err = create(d.CreateContext, nil, 1, &d.handle, nil, nil); err != nil {
+	context, err := create(c.CreateContext, nil, 1, &c.handle, nil, nil)
+	if err != nil {
 		return nil, err
 	}
-	if d.queue, err = create(d.CreateCommandQueue, d.context, d.handle, cl.CL_QUEUE_PROFILING_ENABLE); err != nil {
-		d.ReleaseContext.Call(d.context)
+	queue, err := create(c.CreateCommandQueue, context, c.handle, cl.CL_QUEUE_PROFILING_ENABLE)
+	if err != nil {
+		c.ReleaseContext.Call(context)
 		return nil, err
 	}
-	return d, nil
+	return &device{card: c, context: context, queue: queue}, nil
 }
 
 func (d *device) Info() backend.Info { return d.info }
@@ -91,15 +91,19 @@ func (d *device) submit(commands []backend.Command, s *span) error {
 	return d.classify(call(d.Flush, d.queue))
 }
 
+// blocking makes a command wait until it is done.
+const blocking = 1
+
 func (d *device) enqueue(command backend.Command, event *uintptr) error {
-	const blocking = 1
 	switch c := command.(type) {
 	case backend.Launch:
 		return c.Kernel.(*kernel).launch(c.Geometry, c.Args, event)
 	case backend.Upload:
-		return call(d.EnqueueWriteBuffer, d.queue, handle(c.To), blocking, c.Offset, len(c.From), c.From, 0, nil, event)
+		return call(d.EnqueueWriteBuffer, d.queue, handle(c.To), blocking,
+			c.Offset, len(c.From), c.From, 0, nil, event)
 	case backend.Download:
-		return call(d.EnqueueReadBuffer, d.queue, handle(c.From), blocking, c.Offset, len(c.To), c.To, 0, nil, event)
+		return call(d.EnqueueReadBuffer, d.queue, handle(c.From), blocking,
+			c.Offset, len(c.To), c.To, 0, nil, event)
 	case backend.Copy:
 		return call(d.EnqueueCopyBuffer, d.queue, handle(c.From), handle(c.To), 0, 0, c.From.Bytes(), 0, nil, event)
 	}
@@ -119,7 +123,8 @@ func (d *device) classify(err error) error {
 	if failed.Code == cl.CL_OUT_OF_RESOURCES {
 		failed.Kind = backend.ErrOutOfMemory
 		if failed.Call == d.EnqueueNDRangeKernel.Name {
-			failed.Kind, failed.Meaning = backend.ErrCannotLaunch, "too many registers or too much local memory for this local size"
+			failed.Kind = backend.ErrCannotLaunch
+			failed.Meaning = "too many registers or too much local memory for this local size"
 		}
 	}
 	return err
@@ -130,7 +135,8 @@ func (d *device) wait() error {
 	err := call(d.card.Finish, d.queue)
 	var failed *backend.Error
 	if errors.As(err, &failed) && failed.Kind == nil {
-		failed.Kind, failed.Meaning = backend.ErrLost, "usually an illegal memory access"
+		failed.Kind = backend.ErrLost
+		failed.Meaning = "usually an illegal memory access"
 	}
 	return err
 }
@@ -163,66 +169,5 @@ func (d *device) release(spans ...span) {
 				d.ReleaseEvent.Call(event)
 			}
 		}
-	}
-}
-
-type buffer struct {
-	device *device
-	memory uintptr
-	bytes  int64
-}
-
-func handle(b backend.Buffer) uintptr { return b.(*buffer).memory }
-
-func (d *device) Alloc(bytes int64) (backend.Buffer, error) {
-	return d.alloc(bytes, cl.CL_MEM_READ_WRITE)
-}
-
-func (d *device) alloc(bytes int64, flags int) (backend.Buffer, error) {
-	if bytes > d.info.MaxAllocBytes {
-		return nil, fmt.Errorf("%w: %d bytes is over the largest allocation, %d", backend.ErrOutOfMemory, bytes, d.info.MaxAllocBytes)
-	}
-	memory, err := create(d.CreateBuffer, d.context, flags, bytes, nil)
-	if err != nil {
-		return nil, d.classify(err)
-	}
-	return &buffer{d, memory, bytes}, nil
-}
-
-// AllocPinned maps a buffer that the driver keeps on the host, which is OpenCL's way to page-locked memory.
-func (d *device) AllocPinned(bytes int64) (memory []byte, free func(), err error) {
-	b, err := d.alloc(bytes, cl.CL_MEM_READ_WRITE|cl.CL_MEM_ALLOC_HOST_PTR)
-	if err != nil {
-		return nil, nil, err
-	}
-	host, err := create(d.EnqueueMapBuffer, d.queue, handle(b), 1, cl.CL_MAP_READ|cl.CL_MAP_WRITE, 0, bytes, 0, nil, nil)
-	if err != nil {
-		b.Free()
-		return nil, nil, d.classify(err)
-	}
-	return dl.View[byte](host, int(bytes)), func() {
-		d.EnqueueUnmapMemObject.Call(d.queue, handle(b), host, 0, nil, nil)
-		d.card.Finish.Call(d.queue)
-		b.Free()
-	}, nil
-}
-
-func (b *buffer) Bytes() int64 { return b.bytes }
-
-func (b *buffer) Slice(offset, bytes int64) (backend.Buffer, error) {
-	if err := backend.CheckRange(b, offset, bytes); err != nil {
-		return nil, err
-	}
-	memory, err := create(b.device.CreateSubBuffer, b.memory, 0, cl.CL_BUFFER_CREATE_TYPE_REGION, []int64{offset, bytes})
-	if err != nil {
-		return nil, b.device.classify(err)
-	}
-	return &buffer{b.device, memory, bytes}, nil
-}
-
-func (b *buffer) Free() {
-	if b.memory != 0 {
-		b.device.ReleaseMemObject.Call(b.memory)
-		b.memory = 0
 	}
 }

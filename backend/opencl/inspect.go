@@ -15,11 +15,12 @@ import (
 func (p *program) Report() backend.Report {
 	d := p.device
 	report := backend.Report{Compiler: d.info.Compiler, Options: p.options, Log: p.log}
-	if d.info.Arch == 0 {
+	if !d.isNVIDIA() {
 		return report // others' binaries are not text, and asking PoCL for one compiles the program again
 	}
 	binary := [][]byte{make([]byte, cl.Number(d.GetProgramInfo, p.handle, cl.CL_PROGRAM_BINARY_SIZES))}
-	if d.GetProgramInfo.Status(p.handle, cl.CL_PROGRAM_BINARIES, 8, binary, nil) == cl.CL_SUCCESS && bytes.Contains(binary[0], []byte(".version")) {
+	status := d.GetProgramInfo.Status(p.handle, cl.CL_PROGRAM_BINARIES, 8, binary, nil)
+	if status == cl.CL_SUCCESS && bytes.Contains(binary[0], []byte(".version")) {
 		report.Assembly = dl.Text(binary[0])
 	}
 	return report
@@ -33,9 +34,10 @@ func (k *kernel) readSignature() {
 			continue // the driver kept no information
 		}
 		p := backend.Param{
-			Name:    strings.TrimPrefix(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_NAME), "_cl_"),
+			Name:    strings.TrimPrefix(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_NAME), poclPrefix),
 			Type:    csource.ParseParam(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_TYPE_NAME), false).Type,
-			Pointer: space != cl.CL_KERNEL_ARG_ADDRESS_PRIVATE, Local: space == cl.CL_KERNEL_ARG_ADDRESS_LOCAL,
+			Pointer: space != cl.CL_KERNEL_ARG_ADDRESS_PRIVATE,
+			Local:   space == cl.CL_KERNEL_ARG_ADDRESS_LOCAL,
 		}
 		if !p.Pointer {
 			p.Bytes = k.acceptedSize(i)
@@ -51,11 +53,13 @@ func (k *kernel) acceptedSize(arg int) int64 {
 		return k.device.SetKernelArg.Status(k.handle, arg, size, zeros) == cl.CL_SUCCESS
 	}
 	for size := int64(1); size < int64(len(zeros)); size++ {
-		if accepts(size) && accepts(size+1) {
-			return 0
-		} else if accepts(size) {
-			return size
+		if !accepts(size) {
+			continue
 		}
+		if accepts(size + 1) {
+			return 0
+		}
+		return size
 	}
 	return 0
 }
@@ -65,8 +69,13 @@ var usage = regexp.MustCompile(`(?s)(\d+) bytes stack frame.*?Used (\d+) registe
 
 func (k *kernel) Resources(_, localBytes int64) backend.Resources {
 	d := k.device
-	r := backend.Resources{Symbol: k.name, Registers: -1, Occupancy: -1, LocalBytes: k.staticLocal + localBytes,
-		PrivateBytes: cl.Number(d.GetKernelWorkGroupInfo, k.handle, d.handle, cl.CL_KERNEL_PRIVATE_MEM_SIZE)}
+	r := backend.Resources{
+		Symbol:       k.name,
+		Registers:    -1,
+		LocalBytes:   k.staticLocal + localBytes,
+		PrivateBytes: cl.Number(d.GetKernelWorkGroupInfo, k.handle, d.handle, cl.CL_KERNEL_PRIVATE_MEM_SIZE),
+		Occupancy:    -1,
+	}
 	_, log, _ := strings.Cut(k.program.log, "Function properties for "+k.name+"\n")
 	if m := usage.FindStringSubmatch(log); m != nil {
 		r.PrivateBytes, _ = strconv.ParseInt(m[1], 10, 64)

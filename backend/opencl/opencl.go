@@ -6,15 +6,9 @@
 package opencl
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"slices"
-	"strings"
-	"sync"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/internal/driver/cl"
 	"github.com/twinbench/twinbench/internal/driver/dl"
 )
@@ -52,106 +46,6 @@ func (openclBackend) Open(index int) (backend.Device, error) {
 		return nil, fmt.Errorf("there is no opencl:%d: OpenCL has %d devices", index, len(cards))
 	}
 	return cards[index].open()
-}
-
-// card is a device before it is opened.
-type card struct {
-	*cl.API
-	handle uintptr
-	info   backend.Info
-}
-
-// isNVIDIA reports whether the card has a compute capability, which only NVIDIA's driver tells.
-func (c card) isNVIDIA() bool { return c.info.Arch > 0 }
-
-func findPlatforms() ([]cl.Platform, error) {
-	if library := os.Getenv(cl.EnvVar); library != "" {
-		return cl.VendorPlatforms(library)
-	}
-	platforms, err := cl.LoaderPlatforms()
-	if !slices.ContainsFunc(platforms, func(p cl.Platform) bool {
-		return strings.HasPrefix(cl.Text(p.API.GetPlatformInfo, p.ID, cl.CL_PLATFORM_NAME), "NVIDIA")
-	}) {
-		unlisted, _ := cl.VendorPlatforms(cl.NVIDIALibraries()...) // most machines have none
-		platforms = append(platforms, unlisted...)
-	}
-	switch {
-	case len(platforms) > 0:
-		return platforms, nil
-	case err != nil:
-		return nil, fmt.Errorf("no OpenCL loader (%w)", err)
-	}
-	return nil, errors.New("the OpenCL loader finds no platform")
-}
-
-var findCards = sync.OnceValues(func() ([]card, error) {
-	platforms, err := findPlatforms()
-	if err != nil {
-		return nil, err
-	}
-	defer dl.GuardSignals()()
-	var cards []card
-	for _, p := range platforms {
-		var n uint32
-		if p.API.GetDeviceIDs.Status(p.ID, cl.CL_DEVICE_TYPE_ALL, 0, nil, &n) != cl.CL_SUCCESS {
-			continue // a platform whose hardware is absent
-		}
-		handles := make([]uintptr, n)
-		if err := call(p.API.GetDeviceIDs, p.ID, cl.CL_DEVICE_TYPE_ALL, n, handles, nil); err != nil {
-			return nil, err
-		}
-		for _, handle := range handles {
-			cards = append(cards, card{p.API, handle, describe(p, handle, len(cards))})
-		}
-	}
-	if len(cards) == 0 {
-		return nil, errors.New("no OpenCL platform has a device")
-	}
-	return cards, nil
-})
-
-func describe(p cl.Platform, handle uintptr, index int) backend.Info {
-	query := p.API.GetDeviceInfo
-	number := func(what int) int64 { return cl.Number(query, handle, what) }
-	text := func(what int) string { return strings.TrimSpace(cl.Text(query, handle, what)) }
-	extensions := strings.Fields(text(cl.CL_DEVICE_EXTENSIONS))
-	info := backend.Info{
-		ID: fmt.Sprintf("opencl:%d", index), API: backend.OpenCL, Index: index,
-		Name: text(cl.CL_DEVICE_NAME), Vendor: text(cl.CL_DEVICE_VENDOR), Kind: backend.Other,
-		Driver:        cl.Text(p.API.GetPlatformInfo, p.ID, cl.CL_PLATFORM_NAME) + " " + text(cl.CL_DRIVER_VERSION),
-		Compiler:      text(cl.CL_DEVICE_OPENCL_C_VERSION),
-		ComputeUnits:  number(cl.CL_DEVICE_MAX_COMPUTE_UNITS),
-		ClockMHz:      number(cl.CL_DEVICE_MAX_CLOCK_FREQUENCY),
-		MemoryBytes:   number(cl.CL_DEVICE_GLOBAL_MEM_SIZE),
-		MaxAllocBytes: number(cl.CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-		CacheBytes:    number(cl.CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-		LocalMemBytes: number(cl.CL_DEVICE_LOCAL_MEM_SIZE),
-		MaxLocalSize:  number(cl.CL_DEVICE_MAX_WORK_GROUP_SIZE),
-		Float64:       slices.Contains(extensions, "cl_khr_fp64"),
-		StrictMath:    number(cl.CL_DEVICE_SINGLE_FP_CONFIG)&cl.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
-		HostMemory:    number(cl.CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-	}
-	copy(info.MaxLocalDims[:], cl.Query[int64](query, handle, cl.CL_DEVICE_MAX_WORK_ITEM_SIZES))
-	// CPU comes first because a simulator claims to be every type.
-	switch kind := number(cl.CL_DEVICE_TYPE); {
-	case kind&cl.CL_DEVICE_TYPE_CPU != 0:
-		info.Kind, info.HostMemory = backend.CPU, true
-	case kind&cl.CL_DEVICE_TYPE_GPU != 0:
-		info.Kind = backend.GPU
-	}
-	if slices.Contains(extensions, "cl_khr_device_uuid") {
-		info.UUID = units.UUID(cl.Query[byte](query, handle, cl.CL_DEVICE_UUID_KHR))
-	}
-	if slices.Contains(extensions, "cl_khr_pci_bus_info") {
-		if pci := cl.Query[uint32](query, handle, cl.CL_DEVICE_PCI_BUS_INFO_KHR); len(pci) >= 3 {
-			info.PCI = units.PCI(int64(pci[0]), int64(pci[1]), int64(pci[2]))
-		}
-	}
-	if slices.Contains(extensions, "cl_nv_device_attribute_query") {
-		info.Arch = int(10*number(cl.CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) + number(cl.CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV))
-		info.Watchdog = number(cl.CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0
-	}
-	return info
 }
 
 // call calls a function that returns a status.

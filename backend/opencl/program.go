@@ -3,7 +3,6 @@ package opencl
 import (
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
@@ -33,7 +32,7 @@ func (d *device) options(source backend.Source) []string {
 	if source.Signatures {
 		options = append(options, "-cl-kernel-arg-info")
 	}
-	if source.Verbose && d.info.Arch > 0 {
+	if source.Verbose && d.isNVIDIA() {
 		options = append(options, "-cl-nv-verbose")
 	}
 	for _, folder := range source.Include {
@@ -47,7 +46,7 @@ func (d *device) options(source backend.Source) []string {
 
 func (d *device) Compile(source backend.Source) (backend.Program, error) {
 	defer dl.GuardSignals()()
-	if source.Verbose && d.info.Arch > 0 {
+	if source.Verbose && d.isNVIDIA() {
 		// A cached program has no log. The driver caches by the PTX too, which a comment would not change.
 		source.Text += "\n__kernel void twinbench_" + rand.Text() + "(int twinbench_unused) {}"
 	}
@@ -57,8 +56,9 @@ func (d *device) Compile(source backend.Source) (backend.Program, error) {
 	}
 	p := &program{device: d, handle: handle, kernels: map[string]*kernel{}}
 	if err := p.build(source); err != nil {
+		p.Free()
 		// NVIDIA's compiler writes broken PTX when it is asked about the arguments of a kernel that has none.
-		if p.Free(); source.Signatures && strings.Contains(p.log, "ptxas") {
+		if source.Signatures && strings.Contains(p.log, "ptxas") {
 			source.Signatures = false
 			return d.Compile(source)
 		}
@@ -72,7 +72,8 @@ func (p *program) build(source backend.Source) error {
 	p.options = d.options(source)
 	options := strings.Join(p.options, " ")
 	status := d.BuildProgram.Status(p.handle, 1, &d.handle, options, nil, nil)
-	p.log = relocate(strings.TrimSpace(cl.Text(d.GetProgramBuildInfo, p.handle, d.handle, cl.CL_PROGRAM_BUILD_LOG)), source.Expanded())
+	log := cl.Text(d.GetProgramBuildInfo, p.handle, d.handle, cl.CL_PROGRAM_BUILD_LOG)
+	p.log = relocate(strings.TrimSpace(log), source.Expanded())
 	switch status {
 	case cl.CL_SUCCESS:
 	case cl.CL_BUILD_PROGRAM_FAILURE:
@@ -86,24 +87,10 @@ func (p *program) build(source backend.Source) error {
 		if p.kernels[name] != nil {
 			continue
 		}
-		present := strings.Split(cl.Text(d.GetProgramInfo, p.handle, cl.CL_PROGRAM_KERNEL_NAMES), ";")
-		symbol := name
-		if slices.Contains(present, "_cl_"+name) {
-			symbol = "_cl_" + name // PoCL renames a kernel that has a built-in function's name
-		} else if !slices.Contains(present, name) {
-			return &backend.BuildError{Log: fmt.Sprintf("%s: error: there is no kernel %q, only: %s", source.Name, name, strings.Join(present, ", "))}
-		}
-		handle, err := create(d.CreateKernel, p.handle, symbol)
+		k, err := p.createKernel(name, source)
 		if err != nil {
 			return err
 		}
-		k := &kernel{device: d, program: p, name: name, handle: handle}
-		k.params = make([]backend.Param, cl.Number(d.GetKernelInfo, handle, cl.CL_KERNEL_NUM_ARGS))
-		if source.Signatures {
-			k.readSignature()
-		}
-		k.staticLocal = cl.Number(d.GetKernelWorkGroupInfo, handle, d.handle, cl.CL_KERNEL_LOCAL_MEM_SIZE)
-		k.required = cl.Query[int64](d.GetKernelWorkGroupInfo, handle, d.handle, cl.CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
 		p.kernels[name] = k
 	}
 	return nil
@@ -125,49 +112,4 @@ func (p *program) Kernel(name string) (backend.Kernel, error) {
 		return k, nil
 	}
 	return nil, fmt.Errorf("the program was not compiled for a kernel named %q", name)
-}
-
-type kernel struct {
-	device      *device
-	name        string
-	handle      uintptr
-	program     *program
-	params      []backend.Param
-	staticLocal int64
-	required    backend.Dims // reqd_work_group_size, or zeros
-}
-
-func (k *kernel) Params() []backend.Param { return k.params }
-
-// launch does not consult CL_KERNEL_WORK_GROUP_SIZE: NVIDIA reports 256 for kernels that launch well at 1024.
-func (k *kernel) launch(g backend.Geometry, args []backend.Arg, event *uintptr) error {
-	d := k.device
-	if len(args) != len(k.params) {
-		return fmt.Errorf("%s takes %d arguments, not %d", k.name, len(k.params), len(args))
-	}
-	local := backend.Dims{g.Local.At(0), g.Local.At(1), g.Local.At(2)}
-	if k.required.Product() > 0 && len(k.required) == 3 && !slices.Equal(local, k.required) {
-		return fmt.Errorf("%w: %s requires local size %s, not %s", backend.ErrCannotLaunch, k.name, k.required, g.Local)
-	}
-	// PoCL aborts the process on too much local memory, so test before it sees any.
-	localBytes := k.staticLocal
-	for _, arg := range args {
-		localBytes += arg.LocalBytes
-	}
-	if err := backend.CheckLocalMemory(localBytes, d.info); err != nil {
-		return err
-	}
-	for i, arg := range args {
-		value, bytes := arg.Value, arg.LocalBytes
-		if arg.Buffer != nil {
-			value = backend.Scalar(uint64(handle(arg.Buffer))).Value
-		}
-		if value != nil {
-			bytes = int64(len(value))
-		}
-		if err := call(d.SetKernelArg, k.handle, i, bytes, value); err != nil {
-			return fmt.Errorf("argument %d of %s: %w", i+1, k.name, err)
-		}
-	}
-	return call(d.EnqueueNDRangeKernel, d.queue, k.handle, len(g.Global), nil, g.Launched(), local, 0, nil, event)
 }

@@ -114,7 +114,8 @@ func unlistedVendors(listed []cl.Platform) []string {
 // mend returns the command that shows the vendor to the loader, or "" if it is listed and merely has no card.
 func (v vendor) mend() string {
 	if _, err := os.Stat(filepath.Join(icdFolder, v.icdFile)); err != nil {
-		return fmt.Sprintf("`sudo mkdir -p %[1]s && echo %[2]s | sudo tee %[1]s/%[3]s`", icdFolder, v.library, v.icdFile)
+		const command = "`sudo mkdir -p %[1]s && echo %[2]s | sudo tee %[1]s/%[3]s`"
+		return fmt.Sprintf(command, icdFolder, v.library, v.icdFile)
 	}
 	if os.Getenv(icdFolderVar) != "" {
 		return "`unset " + icdFolderVar + "`"

@@ -52,7 +52,7 @@ func LoaderPlatforms() ([]Platform, error) {
 	}
 	var platforms []Platform
 	for _, id := range platformIDs(api.GetPlatformIDs) {
-		platforms = append(platforms, Platform{api, id})
+		platforms = append(platforms, Platform{API: api, ID: id})
 	}
 	return platforms, nil
 }
@@ -81,10 +81,11 @@ func VendorPlatforms(names ...string) ([]Platform, error) {
 	for _, id := range platformIDs(icd.GetPlatformIDs) {
 		table := dl.View[uintptr](id, 1)[0]
 		api := new(API)
-		if err := dl.Bind(api, func(s dl.Symbol) uintptr { return dl.View[uintptr](table, s.Slot+1)[s.Slot] }); err != nil {
+		inTable := func(s dl.Symbol) uintptr { return dl.View[uintptr](table, s.Slot+1)[s.Slot] }
+		if err := dl.Bind(api, inTable); err != nil {
 			return nil, fmt.Errorf("%s: %w", library.Name, err)
 		}
-		platforms = append(platforms, Platform{api, id})
+		platforms = append(platforms, Platform{API: api, ID: id})
 	}
 	return platforms, nil
 }

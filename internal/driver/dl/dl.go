@@ -53,7 +53,12 @@ func Symbols(table any) []Symbol {
 	for field := range reflect.TypeOf(table).Elem().Fields() {
 		args, _ := strconv.Atoi(field.Tag.Get("args"))
 		slot, _ := strconv.Atoi(field.Tag.Get("slot"))
-		symbols = append(symbols, Symbol{field.Tag.Get("c"), args, slot, field.Tag.Get("optional") != ""})
+		symbols = append(symbols, Symbol{
+			Name:     field.Tag.Get("c"),
+			Args:     args,
+			Slot:     slot,
+			Optional: field.Tag.Get("optional") != "",
+		})
 	}
 	return symbols
 }
@@ -65,7 +70,8 @@ func Bind(table any, find func(Symbol) uintptr) error {
 		if address == 0 && !symbol.Optional {
 			return fmt.Errorf("it has no function %s", symbol.Name)
 		}
-		reflect.ValueOf(table).Elem().Field(i).Set(reflect.ValueOf(Func{symbol.Name, symbol.Args, address}))
+		f := Func{Name: symbol.Name, args: symbol.Args, address: address}
+		reflect.ValueOf(table).Elem().Field(i).Set(reflect.ValueOf(f))
 	}
 	return nil
 }
@@ -133,7 +139,7 @@ func word(arg any, pins *runtime.Pinner) uintptr {
 		return uintptr(v.Int())
 	case v.CanUint():
 		return uintptr(v.Uint())
-	case v.IsNil() || v.Kind() == reflect.Slice && v.Len() == 0:
+	case v.IsNil(), v.Kind() == reflect.Slice && v.Len() == 0:
 		return 0
 	}
 	pins.Pin(v.UnsafePointer())

@@ -70,40 +70,56 @@ func TestBindingsMatchTheRealHeaders(t *testing.T) {
 		{"cl", new(cl.API), []string{"CL/cl.h", "CL/cl_ext.h"}},
 	} {
 		t.Run(binding.folder, func(t *testing.T) {
-			text, ours := headers(t, binding.headers...), constants(t, binding.folder)
-			if binding.folder == "cl" {
-				for code, name := range cl.StatusNames {
-					ours[name] = strconv.Itoa(code)
-				}
-			}
-			for _, slowdown := range nvml.Slowdowns {
-				if binding.folder == "nvml" {
-					ours[slowdown.Name] = strconv.FormatUint(slowdown.Bit, 10)
-				}
-			}
-			for name, value := range ours {
-				theirs := regexp.MustCompile(`(?:#define\s+` + name + `\s+|\b` + name + `\s*=\s*)([-(\d][-\w< ()]*)`).FindStringSubmatch(text)
-				if theirs == nil || evaluate(t, strings.TrimRight(theirs[1], "LU ")) != evaluate(t, value) {
-					t.Errorf("%s is %s here, and %q in the header", name, value, theirs)
-				}
-			}
+			text := headers(t, binding.headers...)
+			checkConstants(t, text, binding.folder)
 			for _, symbol := range dl.Symbols(binding.table) {
-				name := symbol.Name
-				// cuda.h declares cuMemAlloc and defines it as cuMemAlloc_v2.
-				if base, ok := strings.CutSuffix(name, "_v2"); ok && binding.folder == "cu" && regexp.MustCompile(`#define\s+`+base+`\s+(\w+\()?`+name+`\b`).MatchString(text) {
-					name = base
-				}
-				declared := regexp.MustCompile(`\b` + name + `\s*\(((?:[^()]|\([^()]*\))*)\)`).FindStringSubmatch(text)
-				if declared == nil {
-					t.Errorf("the header does not declare %s", symbol.Name)
-					continue
-				}
-				list := regexp.MustCompile(`\([^()]*\)`).ReplaceAllString(declared[1], "")
-				if count := strings.Count(list, ",") + 1; symbol.Args != count && (symbol.Args != 0 || list != "void") {
-					t.Errorf("%s takes %d arguments in the header, and %d here", symbol.Name, count, symbol.Args)
-				}
+				checkFunction(t, text, symbol)
 			}
 		})
+	}
+}
+
+func checkConstants(t *testing.T, header, folder string) {
+	ours := constants(t, folder)
+	switch folder {
+	case "cl":
+		for code, name := range cl.StatusNames {
+			ours[name] = strconv.Itoa(code)
+		}
+	case "nvml":
+		for _, slowdown := range nvml.Slowdowns {
+			ours[slowdown.Name] = strconv.FormatUint(slowdown.Bit, 10)
+		}
+	}
+	for name, value := range ours {
+		definition := regexp.MustCompile(`(?:#define\s+` + name + `\s+|\b` + name + `\s*=\s*)([-(\d][-\w< ()]*)`)
+		theirs := definition.FindStringSubmatch(header)
+		if theirs == nil || evaluate(t, strings.TrimRight(theirs[1], "LU ")) != evaluate(t, value) {
+			t.Errorf("%s is %s here, and %q in the header", name, value, theirs)
+		}
+	}
+}
+
+func checkFunction(t *testing.T, header string, symbol dl.Symbol) {
+	name := symbol.Name
+	// cuda.h declares cuMemAlloc and defines it as cuMemAlloc_v2.
+	if base, ok := strings.CutSuffix(name, "_v2"); ok && strings.HasPrefix(name, "cu") {
+		if regexp.MustCompile(`#define\s+` + base + `\s+(\w+\()?` + name + `\b`).MatchString(header) {
+			name = base
+		}
+	}
+	declared := regexp.MustCompile(`\b` + name + `\s*\(((?:[^()]|\([^()]*\))*)\)`).FindStringSubmatch(header)
+	if declared == nil {
+		t.Errorf("the header does not declare %s", symbol.Name)
+		return
+	}
+	list := regexp.MustCompile(`\([^()]*\)`).ReplaceAllString(declared[1], "")
+	count := strings.Count(list, ",") + 1
+	if list == "void" {
+		count = 0
+	}
+	if symbol.Args != count {
+		t.Errorf("%s takes %d arguments in the header, and %d here", symbol.Name, count, symbol.Args)
 	}
 }
 

@@ -27,7 +27,8 @@ var guard struct {
 func GuardSignals() (restore func()) {
 	guard.Lock()
 	defer guard.Unlock()
-	if guard.depth++; guard.depth == 1 {
+	guard.depth++
+	if guard.depth == 1 {
 		for i, signal := range guarded {
 			sigaction(signal, nil, &guard.saved[i])
 		}

@@ -15,16 +15,17 @@ const (
 	NVML_CLOCK_SM = 1
 )
 
-// Slowdowns names the reasons for a low clock that disturb a measurement, by their bits. An idle card's are not among them.
+// Slowdowns names the reasons for a low clock that disturb a measurement, by their bits.
+// An idle card's are not among them.
 var Slowdowns = []struct {
 	Bit          uint64
 	Name, Reason string
 }{
-	{0x04, "nvmlClocksEventReasonSwPowerCap", "the power limit"},
-	{0x08, "nvmlClocksThrottleReasonHwSlowdown", "a hardware slowdown"},
-	{0x20, "nvmlClocksEventReasonSwThermalSlowdown", "heat"},
-	{0x40, "nvmlClocksThrottleReasonHwThermalSlowdown", "heat"},
-	{0x80, "nvmlClocksThrottleReasonHwPowerBrakeSlowdown", "the power supply"},
+	{Bit: 0x04, Name: "nvmlClocksEventReasonSwPowerCap", Reason: "the power limit"},
+	{Bit: 0x08, Name: "nvmlClocksThrottleReasonHwSlowdown", Reason: "a hardware slowdown"},
+	{Bit: 0x20, Name: "nvmlClocksEventReasonSwThermalSlowdown", Reason: "heat"},
+	{Bit: 0x40, Name: "nvmlClocksThrottleReasonHwThermalSlowdown", Reason: "heat"},
+	{Bit: 0x80, Name: "nvmlClocksThrottleReasonHwPowerBrakeSlowdown", Reason: "the power supply"},
 }
 
 // API is NVML's functions.
@@ -38,11 +39,19 @@ type API struct {
 }
 
 var load = sync.OnceValue(func() *API {
-	library, err := dl.Open("libnvidia-ml.so.1", "nvml.dll", "/usr/lib/wsl/lib/libnvidia-ml.so.1", "/usr/local/nvidia/lib64/libnvidia-ml.so.1")
-	if api := new(API); err == nil && library.Bind(api) == nil && api.Init.Status() == NVML_SUCCESS {
-		return api
+	library, err := dl.Open("libnvidia-ml.so.1", "nvml.dll",
+		"/usr/lib/wsl/lib/libnvidia-ml.so.1", "/usr/local/nvidia/lib64/libnvidia-ml.so.1")
+	if err != nil {
+		return nil
 	}
-	return nil
+	api := new(API)
+	if err := library.Bind(api); err != nil {
+		return nil
+	}
+	if api.Init.Status() != NVML_SUCCESS {
+		return nil
+	}
+	return api
 })
 
 // Card is one card.
@@ -54,7 +63,14 @@ type Card struct {
 // Open returns the card with a UUID or else a PCI address, or nil if NVML is absent or does not know it.
 func Open(uuid, pci string) *Card {
 	c := &Card{api: load()}
-	if c.api == nil || c.api.ByUUID.Status("GPU-"+uuid, &c.handle) != NVML_SUCCESS && c.api.ByPCI.Status(pci+".0", &c.handle) != NVML_SUCCESS {
+	if c.api == nil {
+		return nil
+	}
+	status := c.api.ByUUID.Status("GPU-"+uuid, &c.handle)
+	if status != NVML_SUCCESS {
+		status = c.api.ByPCI.Status(pci+".0", &c.handle)
+	}
+	if status != NVML_SUCCESS {
 		return nil
 	}
 	return c
@@ -64,7 +80,8 @@ func Open(uuid, pci string) *Card {
 func (c *Card) Clock() (mhz int64, reasons []string) {
 	var clock uint32
 	var bits uint64
-	if c.api.Clock.Call(c.handle, NVML_CLOCK_SM, &clock); c.api.Reasons.Present() {
+	c.api.Clock.Call(c.handle, NVML_CLOCK_SM, &clock)
+	if c.api.Reasons.Present() {
 		c.api.Reasons.Call(c.handle, &bits)
 	}
 	for _, s := range Slowdowns {

@@ -20,7 +20,9 @@ func Choose(arch, driver int) (c *Compiler, target string, err error) {
 	return choose(Candidates(), Load, arch, driver)
 }
 
-func choose(paths []string, load func(string) (*Compiler, error), arch, driver int) (best *Compiler, bestTarget string, err error) {
+func choose(paths []string, load func(string) (*Compiler, error), arch, driver int) (*Compiler, string, error) {
+	var best *Compiler
+	var bestTarget string
 	var refusals []string
 	for _, path := range paths {
 		c, err := load(path)
@@ -43,6 +45,10 @@ func choose(paths []string, load func(string) (*Compiler, error), arch, driver i
 	if best != nil {
 		return best, bestTarget, nil
 	}
+	return nil, "", noneSuits(refusals, InstallCommand(arch, driver))
+}
+
+func noneSuits(refusals []string, install string) error {
 	cause := "NVRTC, CUDA's run-time compiler, was not found"
 	if len(refusals) > 0 {
 		slices.Sort(refusals)
@@ -51,7 +57,7 @@ func choose(paths []string, load func(string) (*Compiler, error), arch, driver i
 	if named := os.Getenv(EnvVar); named != "" {
 		cause += fmt.Sprintf(" (%s=%s)", EnvVar, named)
 	}
-	return nil, "", fmt.Errorf("%s; install one with `%s`, or set %s to its folder", cause, InstallCommand(arch, driver), EnvVar)
+	return fmt.Errorf("%s; install one with `%s`, or set %s to its folder", cause, install, EnvVar)
 }
 
 // InstallCommand returns a command that installs an NVRTC for the card and driver.
@@ -105,10 +111,14 @@ func Folders() []string {
 		}
 		return folders
 	}
+	subfolders := []string{"lib64", "lib"}
+	if runtime.GOOS == "windows" {
+		subfolders = []string{"bin", "bin/x64"}
+	}
 	var folders []string
 	for _, root := range Roots() {
-		for _, sub := range []string{"lib64", "lib", "bin", "bin/x64"} {
-			if folder := filepath.Join(root, sub); strings.HasPrefix(sub, "bin") == (runtime.GOOS == "windows") && !slices.Contains(folders, folder) {
+		for _, subfolder := range subfolders {
+			if folder := filepath.Join(root, subfolder); !slices.Contains(folders, folder) {
 				folders = append(folders, folder)
 			}
 		}
@@ -141,7 +151,8 @@ func NVCC() string {
 	name := os.Getenv(NVCCEnvVar)
 	if name == "" {
 		return Tool("nvcc")
-	} else if path, err := exec.LookPath(name); err == nil {
+	}
+	if path, err := exec.LookPath(name); err == nil {
 		return path
 	}
 	return ""
@@ -183,7 +194,8 @@ func pythonPrefixes() []string {
 		}
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		prefixes = append(prefixes, filepath.Join(home, ".local"), filepath.Join(home, "AppData", "Roaming", "Python"))
+		prefixes = append(prefixes, filepath.Join(home, ".local"))
+		prefixes = append(prefixes, filepath.Join(home, "AppData", "Roaming", "Python"))
 	}
 	return append(prefixes, "/usr/local")
 }
@@ -209,7 +221,8 @@ func builtinsName(major, minor int) string {
 	return fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)
 }
 
-// IncludeFolders lists the folders of toolkit headers that were installed with a compiler, in any of the usual layouts.
+// IncludeFolders lists the folders of toolkit headers that were installed with a compiler,
+// in any of the usual layouts.
 func IncludeFolders(c *Compiler) []string {
 	roots := Roots() // for a library that the system's loader found
 	if filepath.IsAbs(c.Path) {

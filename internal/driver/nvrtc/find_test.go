@@ -27,7 +27,8 @@ func TestChooseSuitsTheCard(t *testing.T) {
 		{"older driver", []string{"13", "12"}, 90, 12040, "NVRTC 12.9 sm_90"},
 		{"machine code before PTX", []string{"12", "13"}, 100, 13000, "NVRTC 13.0 sm_100"},
 		{"card newer than the compiler", []string{"12"}, 100, 13000, "NVRTC 12.9 compute_90"},
-		{"V100 with only CUDA 13", []string{"13"}, 70, 13000, "no longer builds for sm_70; install one with `pip install nvidia-cuda-nvrtc-cu12`"},
+		{"V100 with only CUDA 13", []string{"13"}, 70, 13000,
+			"no longer builds for sm_70; install one with `pip install nvidia-cuda-nvrtc-cu12`"},
 		{"none", nil, 90, 13000, "was not found; install one with `pip install nvidia-cuda-nvrtc`"},
 	} {
 		compiler, target, err := choose(c.installed, load, c.arch, c.driver)
@@ -46,8 +47,12 @@ func TestChooseSuitsTheCard(t *testing.T) {
 func TestCandidatesCoverTheUsualInstalls(t *testing.T) {
 	root, _ := filepath.EvalSymlinks(t.TempDir())
 	var want []string
-	for _, name := range []string{"home/lib64/libnvrtc.so.13", "conda/lib/libnvrtc.so.12",
-		"venv/lib/python3.12/site-packages/nvidia/cu13/lib/libnvrtc.so.13", "venv/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12"} {
+	for _, name := range []string{
+		"home/lib64/libnvrtc.so.13",
+		"conda/lib/libnvrtc.so.12",
+		"venv/lib/python3.12/site-packages/nvidia/cu13/lib/libnvrtc.so.13",
+		"venv/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
+	} {
 		path := filepath.Join(root, name)
 		if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, nil, 0o644) != nil {
 			t.Fatal("cannot write ", path)
@@ -58,7 +63,8 @@ func TestCandidatesCoverTheUsualInstalls(t *testing.T) {
 	t.Setenv("CUDA_HOME", filepath.Join(root, "home"))
 	t.Setenv("CONDA_PREFIX", filepath.Join(root, "conda"))
 	t.Setenv("VIRTUAL_ENV", filepath.Join(root, "venv"))
-	if got := slices.DeleteFunc(Candidates(), func(path string) bool { return !strings.HasPrefix(path, root) }); !slices.Equal(got, want) {
+	elsewhere := func(path string) bool { return !strings.HasPrefix(path, root) }
+	if got := slices.DeleteFunc(Candidates(), elsewhere); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	t.Setenv(EnvVar, filepath.Join(root, "conda"))

@@ -85,6 +85,14 @@ func open(path string) (*Compiler, error) {
 
 func (c *Compiler) String() string { return fmt.Sprintf("NVRTC %d.%d", c.Major, c.Minor) }
 
+// HasCache reports whether it keeps a cache of its own, which came with 12.9.
+func (c *Compiler) HasCache() bool {
+	if c.Major == 12 {
+		return c.Minor >= 9
+	}
+	return c.Major > 12
+}
+
 // Target returns the --gpu-architecture that runs on a card of the given
 // compute capability under a driver of the given CUDA version (13000 is 13.0).
 func (c *Compiler) Target(arch, driver int) (string, error) {
@@ -124,7 +132,8 @@ func (c *Compiler) compileHere(in Input) (Output, error) {
 	defer dl.GuardSignals()()
 	var names, texts []string
 	for name, text := range in.Headers {
-		names, texts = append(names, name), append(texts, text)
+		names = append(names, name)
+		texts = append(texts, text)
 	}
 	var program uintptr
 	if err := c.call(c.api.CreateProgram, &program, in.Text, in.Name, len(names), texts, names); err != nil {
