@@ -128,7 +128,8 @@ type Output struct {
 // ErrCompile means that the source or the options are at fault. The output's Log says why.
 var ErrCompile = errors.New("compilation failed")
 
-func (c *Compiler) compileHere(in Input) (Output, error) {
+// Compile compiles one program. It is safe for concurrent use.
+func (c *Compiler) Compile(in Input) (Output, error) {
 	defer dl.GuardSignals()()
 	var names, texts []string
 	for name, text := range in.Headers {
