@@ -14,6 +14,7 @@ import (
 	"github.com/twinbench/twinbench/internal/stage/record"
 	"github.com/twinbench/twinbench/internal/stage/verify"
 	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/workload"
 )
 
 // active is a trial between its stages: what they have returned so far.
@@ -87,6 +88,10 @@ func (m *measurement) settle(a *active, err error) error {
 	}
 	if late, ok := errors.AsType[*verify.TimeoutError](err); ok {
 		a.end(results.Timeout, late.Error())
+		return nil
+	}
+	if failed, ok := errors.AsType[*workload.ReferenceError](err); ok {
+		a.end(failed.Status, failed.Error())
 		return nil
 	}
 	if load.Refused(err) {

@@ -3,7 +3,6 @@ package bench
 import (
 	"fmt"
 
-	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/stage/load"
 	"github.com/twinbench/twinbench/internal/stage/plan"
 	"github.com/twinbench/twinbench/internal/stage/record"
@@ -37,10 +36,8 @@ func (e *engine) close() {
 
 // ticket is a trial as it travels. A workload is functions, so a worker must find it again by its origin.
 type ticket struct {
+	Trial              plan.Trial // without its workload
 	Origin, SourceHash string
-	Case               workload.Case
-	Device             backend.Info
-	DropAboveUS        float64
 
 	workload *workload.Workload // nil in a worker
 }
@@ -48,10 +45,11 @@ type ticket struct {
 func ticketsFor(trials []Trial) []ticket {
 	tickets := make([]ticket, len(trials))
 	for i, t := range trials {
+		planned := plan.Trial(t)
 		tickets[i] = ticket{
-			Origin: plan.Trial(t).Origin(), SourceHash: record.SourceHash(plan.Trial(t)),
-			Case: t.Case, Device: t.Device, DropAboveUS: t.DropAboveUS, workload: t.Workload,
+			Trial: planned, Origin: planned.Origin(), SourceHash: record.SourceHash(planned), workload: t.Workload,
 		}
+		tickets[i].Trial.Workload = nil
 	}
 	return tickets
 }
@@ -64,7 +62,8 @@ func (e *engine) redeem(tickets []ticket) ([]plan.Trial, error) {
 		if err != nil {
 			return nil, err
 		}
-		trials[i] = plan.Trial{Workload: w, Case: t.Case, Device: t.Device, DropAboveUS: t.DropAboveUS}
+		trials[i] = t.Trial
+		trials[i].Workload = w
 		if w.Fingerprint != nil && record.SourceHash(trials[i]) != t.SourceHash {
 			return nil, fmt.Errorf("%s or its sources changed during the run", t.Origin)
 		}

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"slices"
+	"time"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/stage/diagnose"
@@ -18,7 +19,11 @@ type Outcome struct {
 	Warning  string    // the compiler's first
 
 	// Against is the earlier case that its outputs differ from, where there is no reference.
+	// Under [Settings.Compete] it is also set, with the row still ok, for a rival that computes something else.
 	Against *workload.Case
+
+	// ReferenceTime is how much of this measurement went into making references.
+	ReferenceTime time.Duration
 
 	// Addresses is where each buffer starts, under [Settings.Checker].
 	Addresses map[string]uint64
@@ -98,7 +103,8 @@ func forDiagnosis(t Trial, o *record.Outcome) diagnose.Trial {
 
 func newOutcome(blank results.Row, o *record.Outcome) Outcome {
 	outcome := Outcome{
-		Row: record.Row(blank, o), Causes: o.Causes, Warning: o.Warning(), Against: o.Against, Addresses: o.Addresses,
+		Row: record.Row(blank, o), Causes: o.Causes, Warning: o.Warning(),
+		Against: o.Against, ReferenceTime: o.ReferenceTime, Addresses: o.Addresses,
 	}
 	for _, m := range o.Mistakes {
 		outcome.Mistakes = append(outcome.Mistakes, Mistake(m))

@@ -15,6 +15,12 @@ type Trial struct {
 	// DropAboveUS, if not 0, is a time in microseconds.
 	// Sampling ends after one round if every sample of every trial is above its own.
 	DropAboveUS float64
+
+	// Geometry replaces the launches of some of the job's steps, by their indices, to try out a correction.
+	Geometry map[int]backend.Geometry
+
+	// Awkward means that nobody asked for this size, at which a partial output may rightly be left unwritten.
+	Awkward bool
 }
 
 // Sweep selects cases of one workload. What is left empty takes the workload's defaults.

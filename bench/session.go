@@ -39,6 +39,13 @@ func (s *Session) Close() {
 	s.used = false
 }
 
+// Forget closes the session, and forgets which trials passed first. Where there is
+// no reference, the next trial to pass is the one that later ones are held against.
+func (s *Session) Forget() {
+	s.Close()
+	s.precedents = nil
+}
+
 // ask has the session's engine serve a request, and starts that if need be.
 func ask[Reply any](ctx context.Context, s *Session, r request) (Reply, error) {
 	var none Reply

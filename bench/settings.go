@@ -42,6 +42,20 @@ type Settings struct {
 	// KernelCache is a folder in which to keep compiled kernels, where the driver has no cache of its own.
 	KernelCache string
 
+	// ReferenceCache is a folder in which to keep costly references; see [workload.Buffer.CacheKey].
+	ReferenceCache string
+
+	// Keep is a folder in which to store the outputs of the trials that pass.
+	// Against is such a folder, whose outputs take the place of every reference.
+	Keep, Against string
+
+	// Compete says that the cases of one problem are rivals, so that their outputs
+	// are compared whatever scalars and counts their parameters and local sizes feed.
+	Compete bool
+
+	// Guard, if not 0, is the bytes to guard on each side of a buffer, in place of 64 KiB.
+	Guard int64
+
 	// Rechecks is how many more verified launches to make, to catch a result that changes.
 	Rechecks int
 
@@ -70,7 +84,9 @@ func (s Settings) withDefaults(devices []backend.Info) Settings {
 }
 
 func (s Settings) forLoad() load.Options {
-	return load.Options{Memory: s.Memory, KernelCache: s.KernelCache, Inspect: s.Inspect, ForChecker: s.Checker}
+	return load.Options{
+		Memory: s.Memory, Guard: s.Guard, KernelCache: s.KernelCache, Inspect: s.Inspect, ForChecker: s.Checker,
+	}
 }
 
 func (s Settings) forTiming() timing.Options {

@@ -13,7 +13,8 @@ import (
 
 // survive measures a case's trials. When one leaves the process unfit to go on, it measures the rest in a fresh one.
 //
-// An earlier case, or another device, may have done the damage. So a trial is blamed for a crash only if it has it alone.
+// An earlier case, or another device, may have done the damage.
+// So a trial is blamed for a crash only if it crashes alone too.
 func (s *Session) survive(ctx context.Context, settings Settings, trials []Trial) ([]record.Outcome, error) {
 	outcomes := make([]record.Outcome, len(trials))
 	pending := make([]int, len(trials))

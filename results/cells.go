@@ -101,6 +101,8 @@ func (c column) set(text string, commas bool) error {
 		return c.setList(field, text)
 	case *[]Finding:
 		*field = splitWords[Finding](text)
+	case *[]Caveat:
+		*field = splitWords[Caveat](text)
 	case *[]Trait:
 		*field = splitWords[Trait](text)
 	case *time.Time:

@@ -75,6 +75,9 @@ func (r *Row) columns() []column {
 		{name: "format", field: formatVersion{}},
 		{name: "traits", field: &r.Traits},
 		{name: "drift", field: &r.Drift},
+		{name: "checked", field: (*string)(&r.Checked)},
+		{name: "caveats", field: &r.Caveats},
+		{name: "not_run", field: &r.NotRun},
 	}
 }
 
@@ -105,6 +108,8 @@ func (c column) text() string {
 		}
 		return strings.Join(parts, " ")
 	case *[]Finding:
+		return joinWords(*field)
+	case *[]Caveat:
 		return joinWords(*field)
 	case *[]Trait:
 		return joinWords(*field)

@@ -91,7 +91,7 @@ func (l *layout) encode(rows []Row) []byte {
 func (l *layout) cell(c column) string {
 	text := strings.ToValidUTF8(c.text(), "\ufffd")
 	switch c.field.(type) {
-	case *string, *[]Trait:
+	case *string, *[]Trait, *[]Caveat:
 		return Neutralise(text)
 	case *Figure:
 		if l.decimalCommas {

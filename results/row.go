@@ -41,6 +41,11 @@ const (
 	InputModified    Finding = "input_modified"
 	Unstable         Finding = "unstable"
 	Race             Finding = "race"
+
+	UninitializedRead Finding = "uninitialized_read"
+	MisalignedAccess  Finding = "misaligned_access"
+	DivergentBarrier  Finding = "divergent_barrier"
+	UndefinedBehavior Finding = "undefined_behavior" // a mistake that the compiler proves
 )
 
 // Agreement is how one output compares with another.
@@ -52,6 +57,28 @@ const (
 	Close       Agreement = "close" // within the tolerance
 	Mismatch    Agreement = "mismatch"
 	NoReference Agreement = "none"
+)
+
+// Basis is what a row's outputs were checked against. Where they differ, it is the weakest output's.
+type Basis string
+
+// The bases.
+const (
+	AgainstReference Basis = "reference" // values that are known to be right
+	AgainstOthers    Basis = "others"    // only another device's or case's output
+	AgainstNothing   Basis = "nothing"
+)
+
+// Caveat is a reason to trust a row less than its status suggests. The row's message has a sentence for each.
+type Caveat string
+
+// The caveats.
+const (
+	AllNaN    Caveat = "all_nan"   // an output is NaN throughout
+	Constant  Caveat = "constant"  // an output has one value throughout
+	Untouched Caveat = "untouched" // the kernel left an output as it found it
+	ByScale   Caveat = "by_scale"  // some elements pass only by the size of the others
+	Allowed   Caveat = "allowed"   // there is a finding that the workload allows
 )
 
 // Trait is something that a workload declares of a case, by which reports treat its rows.
@@ -111,6 +138,10 @@ type Row struct {
 
 	Traits []Trait
 	Drift  Figure // the share by which the time may move from one process to the next
+
+	Checked Basis // empty if no value was judged, and in files that do not tell
+	Caveats []Caveat
+	NotRun  string // the workload's APIs that did not run, and why
 
 	// SamplesUS is every sample, in order. Only JSON keeps it.
 	SamplesUS []float64

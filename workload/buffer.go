@@ -1,9 +1,12 @@
 package workload
 
 import (
+	"context"
 	"slices"
+	"time"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/results"
 )
 
 // Role is what a kernel does with a buffer.
@@ -31,9 +34,21 @@ type Buffer struct {
 	Expect    Generator
 	Tolerance Tolerance
 
+	// Prepare, if set, is called before Expect is, for costly work such as running a program.
+	// It is given the timeout of one launch. An error that is a [*ReferenceError] ends only this case.
+	Prepare func(ctx context.Context, timeout time.Duration) error
+
 	Key string // as [Job.Key], for this buffer alone
 
+	// CacheKey, if set, identifies Expect's values in any process, beyond the workload's
+	// name, the size and the seed. Values that are costly to make are then kept on disk.
+	CacheKey string
+
+	// Allow lists findings that are known and meant in this buffer. They are mentioned, and fail nothing.
+	Allow []results.Finding
+
 	Partial   bool // it is not meant to be written everywhere
+	AnyOrder  bool // its elements may come in any order
 	Unordered bool // right answers may differ, so only [Job.Check] or a total judges it
 
 	// TotalOf makes this an output that no kernel writes: one element, of the type
@@ -44,6 +59,16 @@ type Buffer struct {
 	// such variables. [backend.Source.Symbols] must name it too.
 	Symbol string
 }
+
+// ReferenceError is a reference that crashed or hung. The case is not run, and its row gets the status.
+type ReferenceError struct {
+	Status results.Status
+	Err    error
+}
+
+func (e *ReferenceError) Error() string { return "the reference failed: " + e.Err.Error() }
+
+func (e *ReferenceError) Unwrap() error { return e.Err }
 
 // Output reports whether the buffer holds a result.
 func (b Buffer) Output() bool { return b.Role == Out || b.Role == InOut }

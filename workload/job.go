@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"slices"
+
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/results"
 )
@@ -21,6 +23,9 @@ type Job struct {
 	// Drift is the share by which the time may move from one process to the next, beyond what its rounds show.
 	Traits []results.Trait
 	Drift  float64
+
+	// Allow is [Buffer.Allow] for the findings that lie in no buffer, such as a race in local memory.
+	Allow []results.Finding
 
 	// Check, if set, judges the outputs beyond their Expect functions. read
 	// returns a whole buffer, packed. An error says what is wrong.
@@ -74,4 +79,12 @@ type Transfer struct {
 	From, To string
 	Download bool // time the leg to the host, not the leg to the device
 	Pinned   bool
+}
+
+// Allows reports whether a finding is known and meant in a buffer or, for "", outside any.
+func (j *Job) Allows(finding results.Finding, buffer string) bool {
+	if buffer == "" {
+		return slices.Contains(j.Allow, finding)
+	}
+	return slices.Contains(j.Buffer(buffer).Allow, finding)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -16,7 +17,9 @@ type argument struct {
 	role      workload.Role
 	tolerance *workload.Tolerance // nil for the default
 	summed    bool                // it is compared by its total
+	anyOrder  bool
 	partial   bool
+	allow     []results.Finding
 	symbol    string
 }
 
@@ -26,7 +29,7 @@ func (a *argument) isInput() bool  { return a.role == workload.In || a.role == w
 func (a *argument) isOutput() bool { return a.role == workload.Out || a.role == workload.InOut }
 
 // bufferKeys are those that need a count.
-var bufferKeys = []string{"role", "tolerance", "compare", "partial", "symbol"}
+var bufferKeys = []string{"role", "tolerance", "compare", "partial", "symbol", "allow"}
 
 func readArgument(n *node) *argument {
 	n.only(slices.Concat(fieldKeys, bufferKeys, []string{"count"})...)
@@ -43,11 +46,26 @@ func readArgument(n *node) *argument {
 		return a
 	}
 	a.role = workload.Role(n.get("role").oneOf(string(a.usualRole()), "in", "out", "inout", "scratch", "local"))
-	a.summed = n.get("compare").oneOf("elements", "elements", "sum") == "sum"
+	compare := n.get("compare").oneOf("elements", "elements", "sum", "unordered")
+	a.summed = compare == "sum"
+	a.anyOrder = compare == "unordered"
+	a.allow = readFindings(n.get("allow"))
 	a.partial = n.get("partial").flag()
 	a.tolerance = readTolerance(n.get("tolerance"))
 	a.checkBuffer()
 	return a
+}
+
+// findings are those that a buffer can allow.
+var findings = strings.Fields(`race unstable wrong_value unwritten_output input_modified uninitialized_read
+	out_of_bounds_read out_of_bounds_write misaligned_access divergent_barrier undefined_behavior`)
+
+func readFindings(n *node) []results.Finding {
+	var allowed []results.Finding
+	for _, item := range n.list() {
+		allowed = append(allowed, results.Finding(item.oneOf("", findings...)))
+	}
+	return allowed
 }
 
 // usualRole is the role of a buffer that is given none.
@@ -72,7 +90,7 @@ func (a *argument) checkScalar() {
 }
 
 func (a *argument) checkBuffer() {
-	judged := a.has(expectOf) || a.summed || a.partial || a.tolerance != nil
+	judged := a.has(expectOf) || a.summed || a.anyOrder || a.partial || a.tolerance != nil
 	filled := a.has(fillOf) || a.symbol != ""
 	switch {
 	case a.has(valueOf):

@@ -39,12 +39,14 @@ func (s scope) buffers() []workload.Buffer {
 // filled returns an argument's buffer with its first contents.
 func (b bufferScope) filled(arg *argument) workload.Buffer {
 	buffer := workload.Buffer{
-		Name:    arg.name,
-		Type:    b.typeOf(&arg.field),
-		Count:   b.whole(arg.count, 1),
-		Role:    arg.role,
-		Partial: arg.partial,
-		Symbol:  arg.symbol,
+		Name:     arg.name,
+		Type:     b.typeOf(&arg.field),
+		Count:    b.whole(arg.count, 1),
+		Role:     arg.role,
+		Partial:  arg.partial,
+		AnyOrder: arg.anyOrder,
+		Allow:    arg.allow,
+		Symbol:   arg.symbol,
 	}
 	if arg.isInput() || arg.has(fillOf) {
 		fill := b.fill(arg, buffer.Type, buffer.Count)
@@ -74,6 +76,7 @@ func (b bufferScope) judged(buffer, output workload.Buffer, inputsKey string) wo
 		expect := b.expect(arg, output.Type, output.Count)
 		buffer.Expect = expect.generate
 		buffer.Key += expect.key
+		buffer.CacheKey = expect.key
 	case arg.summed:
 		buffer.Key += inputsKey
 	default:

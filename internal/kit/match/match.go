@@ -35,7 +35,8 @@ func (r Result) Agreement() results.Agreement {
 	return results.Exact
 }
 
-// Rule says when a number is right. NaN is right only where NaN is expected, and an infinity only where the same one is.
+// Rule says when a number is right.
+// NaN is right only where NaN is expected, and an infinity only where the same one is.
 type Rule struct {
 	Type      workload.Type
 	Tolerance workload.Tolerance

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
@@ -31,12 +32,12 @@ type Buffer struct {
 }
 
 // guardBytes returns the size of the zone on each side of a buffer.
-// It holds the overrun of a whole group of 1024 work-items.
+// The default holds the overrun of a whole group of 1024 work-items.
 func (o Options) guardBytes() int64 {
 	if o.ForChecker {
 		return 0
 	}
-	return 16 * backend.SliceAlignment
+	return backend.SliceAlignment * backend.CeilDiv(cmp.Or(o.Guard, 64<<10), backend.SliceAlignment)
 }
 
 // restored reports whether a buffer gets its first contents back before each launch.

@@ -15,6 +15,7 @@ import (
 // Options say how to load.
 type Options struct {
 	Memory      int64  // if not 0, the most bytes to use on a card
+	Guard       int64  // if not 0, the least bytes to guard on each side of a buffer
 	KernelCache string // a folder for compiled kernels
 	Inspect     bool   // fill [Build.Kernels]
 
@@ -49,6 +50,7 @@ func Describe(t plan.Trial, options Options, announce progress.Announcer) (*Job,
 	if err := description.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Workload.Name, err)
 	}
+	description = withGeometry(description, t.Geometry)
 	if err := checkSupport(description, t.Device); err != nil {
 		return nil, err
 	}
@@ -58,6 +60,21 @@ func Describe(t plan.Trial, options Options, announce progress.Announcer) (*Job,
 		return nil, err
 	}
 	return j, nil
+}
+
+// withGeometry returns a description in which some steps are launched otherwise.
+func withGeometry(description *workload.Job, geometry map[int]backend.Geometry) *workload.Job {
+	if len(geometry) == 0 {
+		return description
+	}
+	changed := *description
+	changed.Steps = slices.Clone(description.Steps)
+	for i := range changed.Steps {
+		if g, ok := geometry[i]; ok {
+			changed.Steps[i].Geometry = g
+		}
+	}
+	return &changed
 }
 
 func checkSupport(description *workload.Job, device backend.Info) error {

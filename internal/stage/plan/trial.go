@@ -15,6 +15,8 @@ type Trial struct {
 	Case        workload.Case
 	Device      backend.Info
 	DropAboveUS float64
+	Geometry    map[int]backend.Geometry
+	Awkward     bool
 }
 
 // Origin returns the name or path by which the trial's workload is found.

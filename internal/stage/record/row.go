@@ -18,11 +18,12 @@ type Outcome struct {
 	Status results.Status // empty while nothing has gone wrong
 	Reason string         // for any status but ok and wrong
 
-	Declared  Declared
-	Build     load.Build
-	Upload    time.Duration
-	Agreement *observation.Agreement
-	Addresses map[string]uint64
+	Declared      Declared
+	Build         load.Build
+	Upload        time.Duration
+	Agreement     *observation.Agreement
+	Addresses     map[string]uint64
+	ReferenceTime time.Duration // spent on references for this trial
 	diagnose.Verdict
 	Causes []string
 
@@ -31,7 +32,9 @@ type Outcome struct {
 	Timed    *timing.Result
 	Ratio    *results.Estimate
 
+	Checked results.Basis
 	Caveats []string
+	Doubts  []diagnose.Doubt
 }
 
 // Declared is what a job says of itself.
@@ -56,6 +59,7 @@ func Row(row results.Row, o *Outcome) results.Row {
 	row.Time = time.Now()
 	row.Traits, row.Drift = o.Declared.Traits, positive(o.Declared.Drift)
 	row.Baseline, row.Parity = o.Baseline, o.Parity
+	row.Checked = o.Checked
 	row.UploadUS = positive(in(time.Microsecond, o.Upload))
 	if o.Build.Logs != nil {
 		row.Compiler = o.Build.Compiler
@@ -78,7 +82,18 @@ func Row(row results.Row, o *Outcome) results.Row {
 	for _, remark := range remarks {
 		row.Note(remark)
 	}
+	for _, doubt := range o.Doubts {
+		AddDoubt(&row, doubt)
+	}
 	return row
+}
+
+// AddDoubt adds a caveat to a row, with its sentence.
+func AddDoubt(row *results.Row, doubt diagnose.Doubt) {
+	if !slices.Contains(row.Caveats, doubt.Caveat) {
+		row.Caveats = append(row.Caveats, doubt.Caveat)
+	}
+	row.Note(doubt.Text)
 }
 
 // AddMistake marks a row as wrong, unless it has failed in another way. A wrong row has no time.

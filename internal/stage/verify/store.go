@@ -1,13 +1,13 @@
 package verify
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"runtime/debug"
 	"slices"
 
 	"github.com/twinbench/twinbench/internal/kit/match"
-	"github.com/twinbench/twinbench/internal/kit/progress"
 	"github.com/twinbench/twinbench/internal/stage/load"
 	"github.com/twinbench/twinbench/internal/stage/observation"
 	"github.com/twinbench/twinbench/workload"
@@ -43,9 +43,16 @@ func (s *Store) memo(b *load.Buffer) *memo {
 }
 
 // reference returns an output's reference, or nil if it has none. One from an Expect function is computed once.
-func (s *Store) reference(b *load.Buffer, announce progress.Announcer) (*reference, error) {
+func (v *Verifier) reference(ctx context.Context, b *load.Buffer) (*reference, error) {
+	s, announce := v.store, v.job.Announce
 	if s.Has(b.Key) || b.Expect == nil {
 		return s.references[b.Key], nil
+	}
+	if b.Prepare != nil {
+		announce.Doing("computing the reference", 0)
+		if err := b.Prepare(ctx, v.options.Timeout); err != nil {
+			return nil, err
+		}
 	}
 	ref := &reference{typ: b.Type, generate: b.Expect}
 	if b.Count*b.Type.PackedBytes() <= maxKeptReference {

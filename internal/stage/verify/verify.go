@@ -44,7 +44,7 @@ func (v *Verifier) Before(ctx context.Context) (observation.Verification, error)
 		if !b.Output() {
 			continue
 		}
-		ref, err := v.store.reference(b, v.job.Announce)
+		ref, err := v.reference(ctx, b)
 		if err != nil {
 			return observation.Verification{}, err
 		}
