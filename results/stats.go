@@ -45,6 +45,14 @@ func (e Estimate) HalfWidth() float64 {
 	return (e.High - e.Low) / 2 / e.Value
 }
 
+// Lopsided reports whether the interval reaches so much further on one side of the value that ± would misstate it:
+// over twice as far, and by more than a thousandth of the value. Print Low and High then.
+func (e Estimate) Lopsided() bool {
+	below := e.Value - e.Low
+	above := e.High - e.Value
+	return e.Bounded && math.Abs(above-below) > max(min(below, above), e.Value/1000)
+}
+
 // Median returns the median of at least one value.
 func Median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))

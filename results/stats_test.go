@@ -67,3 +67,17 @@ func TestVerdicts(t *testing.T) {
 		}
 	}
 }
+
+func TestLopsidedIntervals(t *testing.T) {
+	for e, want := range map[Estimate]bool{
+		{Value: 100, Low: 98, High: 103, Bounded: true}:     false,
+		{Value: 100, Low: 99, High: 140, Bounded: true}:     true,
+		{Value: 100, Low: 60, High: 100, Bounded: true}:     true,
+		{Value: 100, Low: 100, High: 100.05, Bounded: true}: false,
+		{Value: 100}: false,
+	} {
+		if e.Lopsided() != want {
+			t.Errorf("%+v is lopsided: %t", e, !want)
+		}
+	}
+}
