@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"context"
+
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/stage/plan"
 	"github.com/twinbench/twinbench/workload"
@@ -37,8 +39,19 @@ type Sweep struct {
 // Plan lists the cases of sweeps on a group of devices. Each element is the
 // trials to measure together. Cases that share their data are neighbours.
 func Plan(devices []backend.Info, sweeps ...Sweep) ([][]Trial, error) {
+	return PlanContext(context.Background(), nil, devices, sweeps...)
+}
+
+// PlanContext is [Plan] for sweeps that may be long. It ends when ctx does. After each case that it has
+// considered it tells progress, unless that is nil, how many those are and how many there are in all.
+func PlanContext(
+	ctx context.Context, progress func(done, total int), devices []backend.Info, sweeps ...Sweep,
+) ([][]Trial, error) {
+	if progress == nil {
+		progress = func(int, int) {}
+	}
 	var cases [][]Trial
-	err := plan.Each(devices, planSweeps(sweeps), func(planned []plan.Trial) {
+	err := plan.Each(ctx, devices, planSweeps(sweeps), progress, func(planned []plan.Trial) {
 		trials := make([]Trial, len(planned))
 		for i, t := range planned {
 			trials[i] = Trial(t)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/internal/base/units"
@@ -20,6 +22,12 @@ import (
 
 // printedLines is how much of what kernels print is shown. They print on every timed launch.
 const printedLines = 40
+
+// Planning says how far it is after the first of these, and then at intervals of the second.
+const (
+	firstPlanningNews = 500 * time.Millisecond
+	planningNews      = 2 * time.Second
+)
 
 // console is stderr: progress, warnings and what kernels print. It is safe for concurrent use.
 type console struct {
@@ -66,6 +74,18 @@ func (c *console) relay(line string) {
 	case c.relayed == printedLines+1:
 		c.print("(the rest of what kernels and drivers print is not shown)")
 	}
+}
+
+// plan is [bench.Plan], which says how far it is once it has taken long.
+func (c *console) plan(ctx context.Context, devices []backend.Info, sweeps ...bench.Sweep) ([][]bench.Trial, error) {
+	due := time.Now().Add(firstPlanningNews)
+	progress := func(done, total int) {
+		if time.Now().After(due) {
+			c.say(fmt.Sprintf("planning: %d of %s", done, units.Count(total, "case")))
+			due = time.Now().Add(planningNews)
+		}
+	}
+	return bench.PlanContext(ctx, progress, devices, sweeps...)
 }
 
 // expect adds so many cases to the progress.

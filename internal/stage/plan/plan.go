@@ -3,8 +3,10 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
@@ -17,11 +19,7 @@ func CheckCount(sweeps []Sweep) error {
 	for _, s := range sweeps {
 		sizes := s.SizesFor([]backend.Info{{}})
 		for _, v := range s.SelectedVariants() {
-			count := float64(len(sizes) * len(s.locals(v)))
-			for _, p := range v.Params {
-				count *= float64(len(s.Values(p)))
-			}
-			total += count
+			total += float64(len(sizes)*len(s.locals(v))) * s.Count(v.Params)
 		}
 	}
 	if total > workload.MaxCases {
@@ -31,7 +29,10 @@ func CheckCount(sweeps []Sweep) error {
 }
 
 // Each calls visit with the trials of each case of the sweeps. Cases that share their data are neighbours.
-func Each(devices []backend.Info, sweeps []Sweep, visit func([]Trial)) error {
+// It tells progress, after each case that it has considered, how many those are and how many there are in all.
+func Each(
+	ctx context.Context, devices []backend.Info, sweeps []Sweep, progress func(done, total int), visit func([]Trial),
+) error {
 	for _, s := range sweeps {
 		if err := s.Validate(); err != nil {
 			return err
@@ -40,9 +41,16 @@ func Each(devices []backend.Info, sweeps []Sweep, visit func([]Trial)) error {
 	if err := CheckCount(sweeps); err != nil {
 		return err
 	}
+	done := 0
+	total := countShared(devices, sweeps)
+	considered := func() error {
+		done++
+		progress(done, total)
+		return ctx.Err()
+	}
 	for _, s := range sweeps {
 		for _, size := range s.SizesFor(devices) {
-			cases, err := s.casesAt(devices, size)
+			cases, err := s.casesAt(devices, size, considered)
 			if err != nil {
 				return err
 			}
@@ -54,11 +62,24 @@ func Each(devices []backend.Info, sweeps []Sweep, visit func([]Trial)) error {
 	return nil
 }
 
+// countShared counts the sweeps' cases before their constraints, and without the parameters that only one API has.
+func countShared(devices []backend.Info, sweeps []Sweep) int {
+	total := 0
+	for _, s := range sweeps {
+		for _, size := range s.SizesFor(devices) {
+			for _, v := range s.VariantsAt(size) {
+				total += len(s.locals(v)) * int(s.Count(paramsOf(v, "")))
+			}
+		}
+	}
+	return total
+}
+
 // casesAt returns the cases of one size, grouped by their problem.
-func (s Sweep) casesAt(devices []backend.Info, size backend.Dims) ([][]Trial, error) {
-	var all [][]Trial
+func (s Sweep) casesAt(devices []backend.Info, size backend.Dims, considered func() error) ([][]Trial, error) {
+	byProblem := map[string][][]Trial{}
 	for _, v := range s.VariantsAt(size) {
-		cases, err := s.casesOf(devices, v, size)
+		cases, err := s.casesOf(devices, v, size, considered)
 		if err != nil {
 			return nil, err
 		}
@@ -67,9 +88,15 @@ func (s Sweep) casesAt(devices []backend.Info, size backend.Dims) ([][]Trial, er
 				return nil, err
 			}
 		}
-		all = append(all, cases...)
+		for _, trials := range cases {
+			problem := trials[0].Problem()
+			byProblem[problem] = append(byProblem[problem], trials)
+		}
 	}
-	slices.SortStableFunc(all, func(a, b []Trial) int { return cmp.Compare(b[0].Problem(), a[0].Problem()) })
+	var all [][]Trial
+	for _, problem := range slices.Backward(slices.Sorted(maps.Keys(byProblem))) {
+		all = append(all, byProblem[problem]...)
+	}
 	return all, nil
 }
 
@@ -85,35 +112,46 @@ func checkDescriptions(trials []Trial) error {
 }
 
 // casesOf returns one variant's cases at one size. Devices are paired on the parameters that all APIs have.
-func (s Sweep) casesOf(devices []backend.Info, v workload.Variant, size backend.Dims) ([][]Trial, error) {
+// It calls considered after each, allowed or not, and ends with any error that this returns.
+func (s Sweep) casesOf(
+	devices []backend.Info, v workload.Variant, size backend.Dims, considered func() error,
+) ([][]Trial, error) {
 	devices = slices.DeleteFunc(slices.Clone(devices), func(d backend.Info) bool { return !v.Has(d.API) })
+	own := make([][]workload.Params, len(devices))
+	for i, d := range devices {
+		own[i] = s.Cross(paramsOf(v, d.API))
+	}
+	locals := s.locals(v)
 	var cases [][]Trial
-	for _, shared := range s.combinations(v, "") {
-		for _, local := range s.locals(v) {
+	for shared := range s.combinations(paramsOf(v, "")) {
+		for _, local := range locals {
 			c := workload.Case{
 				Variant: v.Name, Size: size, Params: shared, Local: local,
 				Math: cmp.Or(s.Math, backend.Strict), Seed: s.Seed,
 			}
 			byDevice := make([][]Trial, len(devices))
 			for i, d := range devices {
-				trials, err := s.trialsOn(d, v, c)
+				trials, err := s.trialsOn(d, c, own[i])
 				if err != nil {
 					return nil, err
 				}
 				byDevice[i] = trials
 			}
 			cases = append(cases, inStep(byDevice)...)
+			if err := considered(); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return cases, nil
 }
 
 // trialsOn completes a case with each combination of the parameters that only the device's API has.
-func (s Sweep) trialsOn(d backend.Info, v workload.Variant, shared workload.Case) ([]Trial, error) {
+func (s Sweep) trialsOn(d backend.Info, shared workload.Case, own []workload.Params) ([]Trial, error) {
 	var trials []Trial
-	for _, own := range s.combinations(v, d.API) {
+	for _, params := range own {
 		c := shared
-		c.Params = slices.Concat(shared.Params, own)
+		c.Params = slices.Concat(shared.Params, params)
 		if s.Workload.Allowed != nil {
 			allowed, err := s.Workload.Allowed(c)
 			if err != nil {
@@ -145,7 +183,7 @@ func inStep(byDevice [][]Trial) [][]Trial {
 	return cases
 }
 
-// combinations crosses the values of the parameters that belong to api, or to all if api is empty.
-func (s Sweep) combinations(v workload.Variant, api backend.API) []workload.Params {
-	return s.Cross(slices.DeleteFunc(slices.Clone(v.Params), func(p workload.Param) bool { return p.API != api }))
+// paramsOf returns a variant's parameters that belong to api, or to all if api is empty.
+func paramsOf(v workload.Variant, api backend.API) []workload.Param {
+	return slices.DeleteFunc(slices.Clone(v.Params), func(p workload.Param) bool { return p.API != api })
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -119,17 +120,34 @@ func (s Sweep) Values(p workload.Param) []string {
 	return p.Values[:1]
 }
 
+// Count returns how many combinations [Sweep.Cross] would list, which may be more than an integer holds.
+func (s Sweep) Count(params []workload.Param) float64 {
+	count := 1.0
+	for _, p := range params {
+		count *= float64(len(s.Values(p)))
+	}
+	return count
+}
+
 // Cross returns every combination of the values that the sweep gives some parameters.
 func (s Sweep) Cross(params []workload.Param) []workload.Params {
-	all := []workload.Params{nil}
-	for _, p := range params {
-		var longer []workload.Params
-		for _, chosen := range all {
-			for _, value := range s.Values(p) {
-				longer = append(longer, append(slices.Clip(chosen), backend.Define{Name: p.Name, Value: value}))
+	return slices.Collect(s.combinations(params))
+}
+
+// combinations yields what [Sweep.Cross] lists. The last parameter changes fastest.
+func (s Sweep) combinations(params []workload.Param) iter.Seq[workload.Params] {
+	return func(yield func(workload.Params) bool) {
+		if len(params) == 0 {
+			yield(nil)
+			return
+		}
+		last := params[len(params)-1]
+		for chosen := range s.combinations(params[:len(params)-1]) {
+			for _, value := range s.Values(last) {
+				if !yield(slices.Concat(chosen, workload.Params{{Name: last.Name, Value: value}})) {
+					return
+				}
 			}
 		}
-		all = longer
 	}
-	return all
 }

@@ -46,7 +46,7 @@ func (t Trial) ReferenceCase(devices []backend.Info) ([]Trial, error) {
 		}
 		sweep.Params[p.Name] = []string{value}
 	}
-	cases, err := sweep.casesOf(devices, v, t.Case.Size)
+	cases, err := sweep.casesOf(devices, v, t.Case.Size, func() error { return nil })
 	if err != nil {
 		return nil, err
 	}
