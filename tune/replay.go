@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/version"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/tune/internal/t4"
@@ -33,12 +33,14 @@ func ReadRecording(path string) (*Recording, error) {
 	r := &Recording{name: name, results: map[string]t4.Result{}}
 	axes := make([][]string, len(all[0].Params))
 	points := make([]search.Point, len(all))
+	indices := map[backend.Define]int{} // of each value, on its axis
 	for i, result := range all {
 		for axis, p := range result.Params {
-			if !slices.Contains(axes[axis], p.Value) {
+			if _, known := indices[p]; !known {
+				indices[p] = len(axes[axis])
 				axes[axis] = append(axes[axis], p.Value)
 			}
-			points[i] = append(points[i], slices.Index(axes[axis], p.Value))
+			points[i] = append(points[i], indices[p])
 		}
 		r.results[pointKey(points[i])] = result
 	}

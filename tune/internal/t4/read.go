@@ -1,10 +1,8 @@
 package t4
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,13 +13,9 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/textfile"
-	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
-
-// maxBytes is the largest file, unpacked.
-const maxBytes = 2 << 30
 
 // Read reads a .json file, which may be compressed with gzip.
 // Of a configuration that is listed twice it keeps the first.
@@ -31,7 +25,11 @@ func Read(path string) ([]Result, error) {
 		return nil, err
 	}
 	defer f.Close()
-	all, err := read(bufio.NewReader(f))
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	all, err := read(io.NewSectionReader(f, 0, info.Size()))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -41,8 +39,8 @@ func Read(path string) ([]Result, error) {
 // withoutNaN replaces the NaN and Infinity that Python writes, and JSON lacks.
 var withoutNaN = strings.NewReplacer(" NaN", " null", " Infinity", " null")
 
-func read(in *bufio.Reader) ([]Result, error) {
-	data, err := unpack(in)
+func read(in *io.SectionReader) ([]Result, error) {
+	data, err := unpack(in, maxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -55,27 +53,6 @@ func read(in *bufio.Reader) ([]Result, error) {
 		return nil, errors.New(`it is not a T4 results file, or is empty: it has no "results"`)
 	}
 	return f.distinctResults()
-}
-
-// unpack returns all the bytes, decompressed if they are gzip's.
-func unpack(in *bufio.Reader) ([]byte, error) {
-	const gzipMagic = "\x1f\x8b"
-	var r io.Reader = in
-	if start, _ := in.Peek(len(gzipMagic)); string(start) == gzipMagic {
-		unzipped, err := gzip.NewReader(in)
-		if err != nil {
-			return nil, err
-		}
-		r = unzipped
-	}
-	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("it is damaged: %w", err)
-	}
-	if len(data) > maxBytes {
-		return nil, fmt.Errorf("it is over the limit of %s, unpacked", units.Bytes(maxBytes))
-	}
-	return data, nil
 }
 
 func (f *file) distinctResults() ([]Result, error) {

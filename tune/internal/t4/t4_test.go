@@ -1,10 +1,10 @@
 package t4
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -12,8 +12,42 @@ import (
 	"github.com/twinbench/twinbench/workload"
 )
 
+func section(text string) *io.SectionReader {
+	return io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
+}
+
+func zipped(t *testing.T, text string) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	if _, err := w.Write([]byte(text)); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	return packed.String()
+}
+
+func TestTheLimitHoldsHoweverAFileIsPacked(t *testing.T) {
+	const limit = 4096
+	most := strings.Repeat("x", limit)
+	for name, test := range map[string]struct{ file, want string }{
+		"plain":             {file: most},
+		"packed":            {file: zipped(t, most)},
+		"two members":       {file: zipped(t, most[:96]) + zipped(t, most[96:])},
+		"plain, over":       {file: most + "x", want: "over the limit of 4"},
+		"packed, over":      {file: zipped(t, most+"x"), want: "its last bytes say"},
+		"two members, over": {file: zipped(t, most) + zipped(t, "x"), want: "over the limit of 4"},
+	} {
+		data, err := unpack(section(test.file), limit)
+		if test.want == "" && (err != nil || string(data) != most) {
+			t.Errorf("%s: %d bytes, %v", name, len(data), err)
+		}
+		if !strings.Contains(fmt.Sprint(err), test.want) {
+			t.Errorf("%s: got %v, want %s", name, err, test.want)
+		}
+	}
+}
+
 func spell(text string) string {
-	all, err := read(bufio.NewReader(strings.NewReader(text)))
+	all, err := read(section(text))
 	return fmt.Sprint(all, err)
 }
 
@@ -26,13 +60,9 @@ func TestReadsFilesAsTheyReallyAre(t *testing.T) {
 {"configuration": {"y": 5, "x": 0}, "invalidity": "correct", "correctness": 1, "measurements": [{"name": "time", "value": 2, "unit": "s"}]},
 {"configuration": {"y": 1, "x": "a b"}, "invalidity": "runtime"}]}`
 	const want = "[{y=1 x=a b ok 1500} {y=2 x=true build_error 0} {y=3 x=0 wrong 0} {y=4 x=0 fault 0} {y=5 x=0 ok 2e+06}] <nil>"
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	if _, err := w.Write([]byte(text)); err != nil || w.Close() != nil {
-		t.Fatal(err)
-	}
+	packed := zipped(t, text)
 	for text, want := range map[string]string{
-		text: want, packed.String(): want, packed.String()[:100]: "it is damaged", "[]": "not a T4 results file", `{"results": []}`: "is empty",
+		text: want, packed: want, packed[:100]: "it is damaged", "[]": "not a T4 results file", `{"results": []}`: "is empty",
 		strings.Replace(text, `"y": 3`, `"z": 3`, 1): "result 3: its configuration has other parameters", strings.Replace(text, `"s"`, `"days"`, 1): `"days" is unknown`,
 	} {
 		if got := spell(text); !strings.Contains(got, want) {
