@@ -2,13 +2,15 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
 )
 
-// answer says which side is faster where, whether the results agree, which local size to use, and what failed.
+// answer says which side is faster where, whether the results agree,
+// what failed, what the rest were checked against, and which local size to use.
 func (g *group) answer() []string {
 	var points []string
 	best := g.bestVariants()
@@ -19,10 +21,22 @@ func (g *group) answer() []string {
 		points = append(points, "Only "+g.label(0)+" ran here, so there is no comparison of APIs.")
 	}
 	rows := rowsOf(g.lines)
-	if point := parityPoint(rows); point != "" {
+	if point := g.parityPoint(rows); point != "" {
 		points = append(points, point)
 	}
-	return append(points, statusPoint(rows), "The table gives the local size to use, and the time at it.")
+	points = append(points, statusPoint(rows))
+	for _, text := range g.bases.describe(rows) {
+		points = append(points, asSentence(text))
+	}
+	for _, text := range some(caveats(rows), pageNames) {
+		points = append(points, asSentence(text))
+	}
+	return append(points, "The table gives the local size to use, and the time at it.")
+}
+
+// asSentence turns a line of the terminal's, which opens with a word of ours, into a point of the page.
+func asSentence(text string) string {
+	return strings.ToUpper(text[:1]) + text[1:] + "."
 }
 
 // speedPoints compares one side with the baseline.
@@ -60,22 +74,45 @@ func (g *group) winsPoint(winner, loser int, wins []string) string {
 	return fmt.Sprintf("%s at %s.", claim, strings.Join(some(wins, pageNames), ", "))
 }
 
-// parityPoint says whether the sides' results agree. It is empty if none were compared.
-func parityPoint(rows []*results.Row) string {
+// parityPoint says whether the sides' results agree, and how far that goes. It is empty if none were compared.
+func (g *group) parityPoint(rows []*results.Row) string {
 	// A case has a parity for each side but the baseline, and counts once, by the worst.
 	counts := map[results.Agreement]int{}
-	for _, same := range sameCase(filter(rows, func(r *results.Row) bool { return r.Parity != "" })) {
-		counts[worstParity(same)]++
+	var failed, unreferenced, blank int
+	for _, same := range sameCase(rows) {
+		parity := worstParity(same)
+		if agrees(parity) && slices.ContainsFunc(same, hasFailed) {
+			failed++
+			continue
+		}
+		counts[parity]++
+		if agrees(parity) && g.bases.lacksReference(same) {
+			unreferenced++
+		}
+		if agrees(parity) && slices.ContainsFunc(same, isBlank) {
+			blank++
+		}
 	}
-	switch {
-	case counts[results.Mismatch] > 0:
+	if counts[results.Mismatch] > 0 {
 		return fmt.Sprintf("The results disagree in %s.", units.Count(counts[results.Mismatch], "case"))
-	case counts[results.Exact]+counts[results.Close] > 0:
-		return fmt.Sprintf("The results agree: bit for bit in %s, and within tolerance in %d.",
-			units.Count(counts[results.Exact], "case"), counts[results.Close])
 	}
-	return ""
+	var sentences []string
+	say := func(cases int, format string) {
+		if cases > 0 {
+			sentences = append(sentences, fmt.Sprintf(format, units.Count(cases, "case")))
+		}
+	}
+	if counts[results.Exact]+counts[results.Close] > 0 {
+		sentences = append(sentences, fmt.Sprintf("The results agree: bit for bit in %s, and within tolerance in %d.",
+			units.Count(counts[results.Exact], "case"), counts[results.Close]))
+	}
+	say(unreferenced, "With no reference in %s, they may share a mistake.")
+	say(blank, "In %s an output is all NaN, constant or untouched, so agreeing on it shows little.")
+	say(failed, "In %s that failed, the results are alike.")
+	return strings.Join(sentences, " ")
 }
+
+func hasFailed(r *results.Row) bool { return r.Status.Failed() }
 
 // sameCase sorts rows by their case, whatever the device.
 func sameCase(rows []*results.Row) [][]*results.Row {
@@ -88,22 +125,13 @@ func sameCase(rows []*results.Row) [][]*results.Row {
 }
 
 func statusPoint(rows []*results.Row) string {
-	var failed, unchecked int
-	for _, r := range rows {
-		switch {
-		case r.Status.Failed():
-			failed++
-		case r.Reference == results.NoReference:
-			unchecked++
-		}
-	}
 	failures := "none failed"
-	if failed > 0 {
+	if failed := len(filter(rows, hasFailed)); failed > 0 {
 		failures = fmt.Sprintf("%d failed, as listed below", failed)
 	}
-	point := fmt.Sprintf("Of %s, %s", units.Count(len(rows), "row"), failures)
-	if unchecked > 0 {
-		point += fmt.Sprintf("; %d had no reference to be checked against", unchecked)
+	skipped := len(filter(rows, func(r *results.Row) bool { return r.Status == results.Skipped }))
+	if skipped > 0 {
+		failures += fmt.Sprintf("; %d could not run", skipped)
 	}
-	return point + "."
+	return fmt.Sprintf("Of %s, %s.", units.Count(len(rows), "row"), failures)
 }

@@ -15,6 +15,7 @@ type group struct {
 	sides []side
 	mode  string // the math and cache settings
 	lines []*line
+	bases bases // of all groups' rows
 }
 
 // side is one API's view of one card.
@@ -34,9 +35,10 @@ func groups(rows []results.Row) []*group {
 		card := r.Card()
 		return key{card: cmp.Or(baselines[card], card), math: r.Math, cache: r.Cache}
 	}
+	checked := basesOf(all)
 	var groups []*group
 	for _, members := range groupBy(all, keyOf) {
-		groups = append(groups, newGroup(members))
+		groups = append(groups, newGroup(members, checked))
 	}
 	return groups
 }
@@ -63,10 +65,11 @@ func baselineCards(rows []*results.Row) map[string]string {
 	return baselines
 }
 
-func newGroup(rows []*results.Row) *group {
+func newGroup(rows []*results.Row, checked bases) *group {
 	g := &group{
 		sides: sidesOf(rows),
 		mode:  fmt.Sprintf("%s math, %s cache", rows[0].Math, rows[0].Cache),
+		bases: checked,
 	}
 	for _, same := range groupBy(rows, subjectOf) {
 		g.lines = append(g.lines, g.newLine(subjectOf(same[0]), same))

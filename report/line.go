@@ -80,20 +80,30 @@ func (l *line) fastest() *results.Row {
 	return best
 }
 
-// ratio returns a side's best time over the baseline's. It is the paired ratio where both are best in the same case.
+// ratio returns a side's best time over the baseline's. It is the paired ratio
+// where both are best in a case that they ran in turns, and else comes from the two intervals.
 func (l *line) ratio(i int) (results.Estimate, bool) {
 	base, r := l.best[0], l.best[i]
 	if !hasTime(base) || !hasTime(r) {
 		return results.Estimate{}, false
 	}
+	paired := r.Case() == base.Case() && r.Baseline != ""
 	hasOtherBaseline := r.Baseline != "" && r.Baseline != base.Device
+	withheld := paired && !r.Ratio.Valid // as when the buffers fit only one set at a time
+	hasIntervals := r.MedianEstimate().Bounded && base.MedianEstimate().Bounded
 	switch {
-	case !r.Ratio.Valid || hasOtherBaseline: // they never took turns, so drift may have favoured one
+	case hasOtherBaseline || withheld || !hasIntervals:
 		return results.Estimate{Value: r.MedianUS.Value / base.MedianUS.Value}, true
-	case r.Case() == base.Case():
+	case paired:
 		return r.RatioEstimate(), true
 	}
-	return r.MedianEstimate().Over(base.MedianEstimate()), true
+	ratio := r.MedianEstimate().Over(base.MedianEstimate())
+	if !r.Ratio.Valid { // they may come from two processes
+		drift := 1 + max(r.Drift.Value, base.Drift.Value)
+		ratio.Low /= drift
+		ratio.High *= drift
+	}
+	return ratio, true
 }
 
 func worstParity(rows []*results.Row) results.Agreement {

@@ -42,6 +42,7 @@ func NewPage(rows []results.Row) *Page {
 	for _, s := range setbacks(rows) {
 		points = append(points, s.String())
 	}
+	p.add(section{Title: "What did not run", Points: some(apisNotRun(pointers(rows)), pageSetbacks)})
 	p.add(section{Title: "What failed or was skipped", Points: some(points, pageSetbacks)})
 	p.addPlots(shown, peakWorkloads(rows))
 	p.add(section{Title: "Cards side by side", Note: "Each card's best time.", Tables: sideBySide(shown)})

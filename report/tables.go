@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,6 +15,10 @@ import (
 // table lays lines out with the group's devices side by side.
 func (g *group) table(lines []*line, withShare bool) table.Table {
 	t := table.Table{Header: g.header(withShare)}
+	withBasis := g.bases.lacksReference(rowsOf(lines))
+	if withBasis {
+		t.Header = append(t.Header, "checked against")
+	}
 	sidePeaks := make([]peaks, len(g.sides))
 	for i := range g.sides {
 		sidePeaks[i] = g.peaks(i)
@@ -33,6 +38,9 @@ func (g *group) table(lines []*line, withShare bool) table.Table {
 		}
 		if len(g.sides) > 1 {
 			cells = append(cells, string(worstParity(l.rows)))
+		}
+		if withBasis {
+			cells = append(cells, string(g.bases.weakest(l.rows)))
 		}
 		t.Rows = append(t.Rows, cells)
 	}
@@ -89,10 +97,21 @@ func (l *line) ratioCells(i int) []string {
 }
 
 func spellRatio(e results.Estimate) string {
-	if !e.Bounded {
+	switch {
+	case !e.Bounded:
 		return units.Digits(e.Value, 3)
+	case isLopsided(e):
+		return fmt.Sprintf("%.3f (%.3f to %.3f)", e.Value, e.Low, e.High)
 	}
 	return fmt.Sprintf("%.3f ±%.3f", e.Value, (e.High-e.Low)/2)
+}
+
+// isLopsided reports whether ± would misplace a ratio's interval, visibly and by over a tenth of its reach.
+func isLopsided(e results.Estimate) bool {
+	const visible = 0.0005
+	shift := math.Abs((e.Low+e.High)/2 - e.Value)
+	reach := (e.High - e.Low) / 2
+	return shift > max(visible, reach/10)
 }
 
 // bestRate spells the fastest side's rate, and its share of that side's peak.

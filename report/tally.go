@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/base/table"
@@ -9,27 +10,44 @@ import (
 	"github.com/twinbench/twinbench/results"
 )
 
-// screenSetbacks keeps a tally on one screen.
-const screenSetbacks = 6
+// screenRemarks is the most lines of one kind, which keeps a tally on one screen.
+const screenRemarks = 6
 
-// Tally says what failed or was skipped, and counts all the rows by status.
-// If show is not nil, it describes only the rows that show picks.
+// Tally says what failed or was skipped, and counts all the rows by status. It goes on to say what
+// those that are ok were checked against, what caveats they have, and which APIs did not run.
+// If show is not nil, it describes only the failures and skips that show picks.
 func Tally(rows []results.Row, show func(*results.Row) bool) string {
-	all := setbacks(rows)
-	if show != nil {
-		all = filter(all, func(s setback) bool { return show(s[0]) })
+	if len(rows) == 0 {
+		return ""
 	}
+	var described []string
+	for _, s := range setbacks(rows) {
+		if show == nil || show(s[0]) {
+			described = append(described, s.String())
+		}
+	}
+	all := pointers(rows)
+	lines := slices.Concat(
+		screenful(described),
+		[]string{countByStatus(rows)},
+		basesOf(all).describe(all),
+		screenful(caveats(all)),
+		screenful(apisNotRun(all)),
+	)
 	var out strings.Builder
-	for _, s := range atMost(all, screenSetbacks) {
-		fmt.Fprintln(&out, table.Plain(s.String()))
-	}
-	if len(all) > screenSetbacks {
-		fmt.Fprintf(&out, "(%d more; the results file has all)\n", len(all)-screenSetbacks)
-	}
-	if len(rows) > 0 {
-		fmt.Fprintln(&out, countByStatus(rows))
+	for _, line := range lines {
+		fmt.Fprintln(&out, table.Plain(line))
 	}
 	return out.String()
+}
+
+// screenful returns the first few lines, and one that counts the rest.
+func screenful(lines []string) []string {
+	if len(lines) <= screenRemarks {
+		return lines
+	}
+	rest := fmt.Sprintf("(%d more; the results file has all)", len(lines)-screenRemarks)
+	return append(slices.Clip(lines[:screenRemarks]), rest)
 }
 
 // setback is the rows of one variant and device that failed, or were skipped, in the same way.
@@ -68,11 +86,16 @@ func setbacks(rows []results.Row) []setback {
 // String describes the first row, and counts the others.
 func (s setback) String() string {
 	r := s[0]
-	text := fmt.Sprintf("%s: %s on %s", r.Status, r.Case(), r.Device)
-	if len(s) > 1 {
-		text += fmt.Sprintf(" (and %d more)", len(s)-1)
+	return fmt.Sprintf("%s: %s: %s", r.Status, firstOf(r, len(s)), r.Message)
+}
+
+// firstOf names a row that stands for so many.
+func firstOf(r *results.Row, count int) string {
+	text := r.Case() + " on " + r.Device
+	if count > 1 {
+		text += fmt.Sprintf(" (and %d more)", count-1)
 	}
-	return text + ": " + r.Message
+	return text
 }
 
 func countByStatus(rows []results.Row) string {

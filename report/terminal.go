@@ -14,7 +14,7 @@ import (
 const screenLines = 30
 
 // WriteSummary writes, for each workload, variant and size, each device's best
-// local size and time, their ratio and parity, and then what failed or was skipped.
+// local size and time, their ratio and parity, and then the [Tally].
 func WriteSummary(w io.Writer, rows []results.Row) error {
 	var out strings.Builder
 	for _, g := range groups(rows) {
