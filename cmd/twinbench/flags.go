@@ -15,6 +15,7 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/base/diskcache"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -98,6 +99,7 @@ func (f *caseFlags) addSweep(cmd *cobra.Command) {
 	flags.StringVar(&f.shard, "shard", "",
 		"run share `I/N` of the cases, I from 0, or auto in a Slurm job array; {shard} in --out becomes I")
 	flags.StringVar(&f.settings.Save, "save", "", "write each case's buffers as .npy files to this `folder`")
+	flags.StringVar(&f.settings.Against, "against", "", "take the outputs kept in this `folder` as the reference")
 }
 
 // parse turns the flags, and the names of workloads or manifests, into a request.
@@ -117,7 +119,9 @@ func (f *caseFlags) parse(cmd *cobra.Command, names []string) (request, error) {
 	if err != nil {
 		return request{}, err
 	}
-	return request{sweeps: sweeps, choice: choice, settings: settings}, nil
+	settings.ReferenceCache = kernelCacheFolder()
+	diskcache.Trim(settings.ReferenceCache)
+	return request{sweeps: sweeps, choice: choice, settings: settings, selected: new(selection)}, nil
 }
 
 // parseSweeps returns a sweep for each workload.
@@ -227,12 +231,42 @@ func (f *caseFlags) parseSettings(flags *pflag.FlagSet) (bench.Settings, error) 
 	if err != nil {
 		return s, err
 	}
-	if s.Save != "" {
-		if err := os.MkdirAll(s.Save, 0o777); err != nil {
-			return s, fmt.Errorf("--save: %w", err)
+	return s, prepareFolders(s, flags)
+}
+
+// prepareFolders checks the folder that is read, and makes those that are written.
+func prepareFolders(s bench.Settings, flags *pflag.FlagSet) error {
+	if flags.Changed("against") {
+		if err := checkKept(s.Against); err != nil {
+			return fmt.Errorf("--against: %w; `twinbench run --keep` stores outputs", err)
 		}
 	}
-	return s, nil
+	if flags.Changed("keep") {
+		if s.Keep == "" {
+			return errors.New("--keep: the folder's name is empty")
+		}
+		if err := os.MkdirAll(s.Keep, 0o777); err != nil {
+			return fmt.Errorf("--keep: %w", err)
+		}
+	}
+	if s.Save != "" {
+		if err := os.MkdirAll(s.Save, 0o777); err != nil {
+			return fmt.Errorf("--save: %w", err)
+		}
+	}
+	return nil
+}
+
+// checkKept refuses a folder that can hold no kept outputs.
+func checkKept(folder string) error {
+	if folder == "" {
+		return errors.New("the folder's name is empty")
+	}
+	entries, err := os.ReadDir(folder)
+	if err == nil && len(entries) == 0 {
+		return fmt.Errorf("%s is empty", folder)
+	}
+	return err
 }
 
 func checkSampling(s bench.Settings, flags *pflag.FlagSet) error {

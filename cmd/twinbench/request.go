@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -15,10 +14,23 @@ type request struct {
 	sweeps   []bench.Sweep
 	choice   bench.Choice
 	settings bench.Settings
+
+	selected *selection // empty until selectDevices has filled it
 }
 
-var errNoCase = errors.New(
-	"there is no case to run: the constraints leave none, or there is no kernel for the chosen devices' API")
+// selectDevices returns the groups of devices that the request chooses, and notes why any API has none.
+func (r request) selectDevices(ctx context.Context, session *bench.Session) ([][]backend.Info, error) {
+	groups, err := session.Select(ctx, r.choice)
+	if err != nil {
+		return nil, err
+	}
+	present, err := session.Inventory(ctx, r.choice.APIs...)
+	if err != nil {
+		return nil, err
+	}
+	*r.selected = selection{sweeps: r.sweeps, groups: groups, leftOut: whyLeftOut(groups, r.choice, present)}
+	return groups, nil
+}
 
 // A planner returns the cases for a group of devices, each as its trials.
 type planner func(devices []backend.Info) ([][]bench.Trial, error)
@@ -28,7 +40,7 @@ type planner func(devices []backend.Info) ([][]bench.Trial, error)
 func (r request) plan(
 	ctx context.Context, session *bench.Session, casesOf planner,
 ) (plan [][]bench.Trial, longest int, err error) {
-	groups, err := session.Select(ctx, r.choice)
+	groups, err := r.selectDevices(ctx, session)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -39,9 +51,15 @@ func (r request) plan(
 		}
 		plan = append(plan, r.settings.Shard.Of(cases)...)
 		longest = max(longest, len(cases))
+		r.selected.notePlanned(cases)
 	}
 	if longest == 0 {
-		return nil, 0, errNoCase
+		return nil, 0, r.selected.noCase()
+	}
+	for _, sweep := range r.sweeps {
+		if !r.selected.hasCase(sweep) {
+			session.Notify(sweep.Workload.Name + " has no case to run: " + r.selected.whyNoCase(sweep))
+		}
 	}
 	return plan, longest, nil
 }

@@ -28,12 +28,15 @@ func runCommand() *cobra.Command {
 one row for each case and device. With no argument, run the whole suite.`,
 		Example: `  twinbench run
   twinbench run moveout --size 100x50x40,4096x1024x1024 --local 32..1024 --out results.csv
-  twinbench run triad --size 2^12..2^26 --param real=float,double --backend cuda`,
+  twinbench run triad --size 2^12..2^26 --param real=float,double --backend cuda
+  twinbench run blur.yaml --keep golden
+  twinbench run blur.yaml --against golden`,
 		RunE: f.run,
 	}
 	f.add(cmd)
 	f.addTiming(cmd)
 	f.addSweep(cmd)
+	cmd.Flags().StringVar(&f.settings.Keep, "keep", "", "store the outputs that pass in this `folder`, for --against")
 	f.out.add(cmd, outUsage)
 	return cmd
 }
@@ -57,7 +60,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		rows := record.Rows()
 		if len(rows) > 0 && !errors.Is(err, bench.ErrChanged) {
 			err = errors.Join(err, writeSummary(cmd.OutOrStdout(), rows))
-			fmt.Fprintf(cmd.OutOrStdout(), "results: %s\n", f.out.path)
+			fmt.Fprintf(cmd.OutOrStdout(), "%sresults: %s\n", r.selected.unnamedNotRun(), f.out.path)
 		}
 		return cmp.Or(err, judge(rows))
 	})
@@ -92,6 +95,7 @@ func (f *runFlags) measure(cmd *cobra.Command, r request, suite bool, record *be
 	defer console.finish()
 	return session.MeasureAll(cmd.Context(), r.settings, missing, func(rows []results.Row) error {
 		console.advance(rows)
+		r.selected.mark(rows)
 		return record.Add(rows...)
 	})
 }
