@@ -22,8 +22,8 @@ func TestBestRowsThatNeverTookTurnsAreJudgedByTheirIntervals(t *testing.T) {
 		contains(t, reported(t, WriteSummary, rows), "1.511 ±0.009 slower")
 		contains(t, markdownOf(t, rows), "CUDA is faster at a v 100 (1.51×).")
 
-		rows[1].Drift = results.Of(0.6)
-		contains(t, reported(t, WriteSummary, rows), "1.511 (0.939 to 2.432) unclear")
+		rows[1].Drift = results.Of(1.5)
+		contains(t, reported(t, WriteSummary, rows), "1.511 (0.601 to 3.800) unclear")
 	}
 }
 

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -100,18 +99,10 @@ func spellRatio(e results.Estimate) string {
 	switch {
 	case !e.Bounded:
 		return units.Digits(e.Value, 3)
-	case isLopsided(e):
+	case e.Lopsided():
 		return fmt.Sprintf("%.3f (%.3f to %.3f)", e.Value, e.Low, e.High)
 	}
 	return fmt.Sprintf("%.3f ±%.3f", e.Value, (e.High-e.Low)/2)
-}
-
-// isLopsided reports whether ± would misplace a ratio's interval, visibly and by over a tenth of its reach.
-func isLopsided(e results.Estimate) bool {
-	const visible = 0.0005
-	shift := math.Abs((e.Low+e.High)/2 - e.Value)
-	reach := (e.High - e.Low) / 2
-	return shift > max(visible, reach/10)
 }
 
 // bestRate spells the fastest side's rate, and its share of that side's peak.
