@@ -187,5 +187,9 @@ func (r *Row) validate() error {
 		return fmt.Errorf("median_us is %v, far above its rounds; a spreadsheet may have dropped its decimal point",
 			r.MedianUS.Value)
 	}
+	if len(r.RoundMediansUS) > 0 && r.MedianUS.Value > 0 && r.MedianUS.Value < slices.Min(r.RoundMediansUS)/100 {
+		return fmt.Errorf("median_us is %v, far below its rounds; a spreadsheet may have changed a decimal mark",
+			r.MedianUS.Value)
+	}
 	return nil
 }

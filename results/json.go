@@ -10,6 +10,9 @@ import (
 	"math"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // WriteJSON writes rows as {"format": 1, "rows": [...]}. A row has the CSV's
@@ -50,31 +53,89 @@ func (c column) json() string {
 	return string(quoted)
 }
 
-func readJSON(data []byte) ([]Row, error) {
-	var file struct {
-		Format json.Number
-		Rows   json.RawMessage
-	}
-	if err := json.Unmarshal(data, &file); err != nil {
+var errNoList = errors.New(`"rows" is not a list of objects`)
+
+// jsonFile decodes a row at a time, so that a large file's text is never in memory.
+type jsonFile struct {
+	*json.Decoder
+	format json.Number
+	rows   []Row
+}
+
+func readJSON(r io.Reader) ([]Row, error) {
+	f := jsonFile{Decoder: json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))}
+	err := f.readObject()
+	_, malformed := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("it is not valid JSON: it is cut short")
+	case malformed:
 		return nil, fmt.Errorf("it is not valid JSON: %w", err)
-	}
-	if file.Format == "" || file.Rows == nil {
+	case err != nil:
+		return nil, err
+	case f.format == "" || f.rows == nil:
 		return nil, errors.New(`it is not a results file: it lacks "format" and "rows"`)
 	}
-	if err := checkFormat(file.Format.String()); err != nil {
-		return nil, err
+	return f.rows, nil
+}
+
+func (f *jsonFile) readObject() error {
+	if _, err := f.Token(); err != nil {
+		return err
 	}
-	var objects []map[string]json.RawMessage
-	if err := json.Unmarshal(file.Rows, &objects); err != nil {
-		return nil, errors.New(`"rows" is not a list of objects`)
-	}
-	rows := make([]Row, len(objects))
-	for i, object := range objects {
-		if err := rows[i].fillFromJSON(object); err != nil {
-			return nil, fmt.Errorf("row %d: %w", i+1, err)
+	for f.More() {
+		if err := f.readMember(); err != nil {
+			return err
 		}
 	}
-	return rows, nil
+	if _, err := f.Token(); err != nil {
+		return err
+	}
+	if _, err := f.Token(); !errors.Is(err, io.EOF) {
+		return cmp.Or(err, errors.New("it is not valid JSON: there is more after its end"))
+	}
+	return nil
+}
+
+func (f *jsonFile) readMember() error {
+	key, err := f.Token()
+	if err != nil {
+		return err
+	}
+	switch strings.ToLower(fmt.Sprint(key)) {
+	case "format":
+		if err := f.Decode(&f.format); err != nil {
+			return fmt.Errorf("format is not a version: %w", err)
+		}
+		return checkFormat(f.format.String())
+	case "rows":
+		return f.readRows()
+	}
+	return f.Decode(new(json.RawMessage))
+}
+
+func (f *jsonFile) readRows() error {
+	if start, err := f.Token(); start != json.Delim('[') {
+		return cmp.Or(err, errNoList)
+	}
+	f.rows = []Row{}
+	for f.More() {
+		var object map[string]json.RawMessage
+		err := f.Decode(&object)
+		if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return errNoList
+		}
+		if err != nil {
+			return err
+		}
+		var row Row
+		if err := row.fillFromJSON(object); err != nil {
+			return fmt.Errorf("row %d: %w", len(f.rows)+1, err)
+		}
+		f.rows = append(f.rows, row)
+	}
+	_, err := f.Token()
+	return err
 }
 
 func (r *Row) fillFromJSON(object map[string]json.RawMessage) error {

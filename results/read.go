@@ -1,39 +1,108 @@
 package results
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/base/textfile"
+	"github.com/twinbench/twinbench/internal/base/units"
+)
+
+const (
+	maxFileBytes   = 16 << 30  // 8 KiB a row for the largest sweep on two devices
+	maxStreamBytes = 512 << 20 // a stream's size shows only once it is in memory
+	headBytes      = 1 << 20   // enough to tell a results file from any other
 )
 
 // ErrTorn means that a file ends in the middle of a row, as after a crash.
 // The rows before it are returned with this error.
 var ErrTorn = errors.New("the last line is cut short")
 
+var errLongStream = fmt.Errorf("it is over the limit of %s for results from a pipe: save it as a file",
+	units.Bytes(maxStreamBytes))
+
 // Read reads results in CSV or JSON. A CSV may have been through a spreadsheet: it may have a byte-order
 // mark, another separator or decimal mark, moved or added columns, empty rows, and a title.
+//
+// It takes up to 16 GiB from a file or a reader with a Size method, and up to 512 MiB from any other reader.
 func Read(r io.Reader) ([]Row, error) {
-	data, err := io.ReadAll(r)
+	size, known := sizeOf(r)
+	if err := checkSize(size); err != nil {
+		return nil, err
+	}
+	if !known {
+		r = &limitedStream{source: r}
+	}
+	in := bufio.NewReaderSize(r, headBytes)
+	head, err := readHead(in)
 	if err != nil {
 		return nil, err
 	}
-	text, err := decode(data)
+	if strings.HasPrefix(strings.TrimSpace(head), "{") {
+		return readJSON(in)
+	}
+	if _, err := findHeader(head); err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(in)
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return readJSON([]byte(text))
-	}
-	s, err := openSheet(text)
+	s, err := openSheet(textfile.Decode(data))
 	if err != nil {
 		return nil, err
 	}
 	return s.rows()
+}
+
+func sizeOf(r io.Reader) (size int64, known bool) {
+	switch r := r.(type) {
+	case interface{ Size() int64 }:
+		return r.Size(), true
+	case fs.File:
+		if info, err := r.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size(), true
+		}
+	}
+	return 0, false
+}
+
+func checkSize(size int64) error {
+	if size > maxFileBytes {
+		return fmt.Errorf("it has %s, over the limit of %s for a results file",
+			units.Bytes(size), units.Bytes(maxFileBytes))
+	}
+	return nil
+}
+
+// limitedStream fails where [io.LimitReader] would seem to end.
+type limitedStream struct {
+	source io.Reader
+	read   int64
+}
+
+func (s *limitedStream) Read(p []byte) (int, error) {
+	if s.read > maxStreamBytes {
+		return 0, errLongStream
+	}
+	n, err := s.source.Read(p)
+	s.read += int64(n)
+	return n, err
+}
+
+// readHead returns the text at the start of a file, and leaves it to be read again.
+func readHead(in *bufio.Reader) (string, error) {
+	data, err := in.Peek(headBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return "", err
+	}
+	return decode(data)
 }
 
 // decode returns a file's text, or says why it is not the text of a results file.
@@ -66,8 +135,13 @@ func ReadFile(path string) ([]Row, error) {
 
 // AddedColumns returns the columns of a results CSV that are not the format's, which [Read] leaves out.
 func AddedColumns(path string) []string {
-	data, _ := os.ReadFile(path) // ReadFile says what is wrong with a file
-	s, err := openSheet(textfile.Decode(data))
+	f, err := textfile.Open(path)
+	if err != nil {
+		return nil // ReadFile says what is wrong with a file
+	}
+	defer f.Close()
+	head, _ := readHead(bufio.NewReaderSize(f, headBytes))
+	s, err := openSheet(head)
 	if err != nil {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"io"
 	"os"
 	"reflect"
 	"regexp"
@@ -114,14 +115,66 @@ func TestMergeKeepsCardsApart(t *testing.T) {
 	}
 }
 
-func TestAPointAmongDecimalCommasIsNotGuessed(t *testing.T) {
-	const header = "workload;variant;size;params;local;backend;status;median_us;min_us;time\n"
-	_, err := Read(strings.NewReader(header + "a;b;1;;1;cuda;ok;5.144;5.138,5;\n"))
-	if err == nil || !strings.Contains(err.Error(), `line 2: median_us is "5.144" among decimal commas`) {
+func TestADateMayHaveAZoneWithoutAColon(t *testing.T) {
+	if got := parseTime("2026-01-02T03:04:05+0100"); got != time.Date(2026, 1, 2, 2, 4, 5, 0, time.UTC) {
+		t.Errorf("got %v", got)
+	}
+}
+
+// endless gives its text again and again.
+type endless struct {
+	text string
+	read int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	n := copy(p, e.text[e.read%len(e.text):])
+	e.read += n
+	return n, nil
+}
+
+func TestAnEndlessStreamIsRefused(t *testing.T) {
+	for text, want := range map[string]string{"y\n": "not a results file", "\x00": "zero bytes", "{": "not valid JSON"} {
+		stream := &endless{text: text}
+		_, err := Read(stream)
+		if err == nil || !strings.Contains(err.Error(), want) || stream.read > headBytes {
+			t.Errorf("%q: %v after %d bytes", text, err, stream.read)
+		}
+	}
+	for _, start := range []string{plainHeader, `{"format": 1, "rows": [`} {
+		source := io.MultiReader(strings.NewReader(start), &endless{text: strings.Repeat(" ", 4096)})
+		nearItsLimit := &limitedStream{source: source, read: maxStreamBytes - 2*headBytes}
+		if _, err := Read(nearItsLimit); !errors.Is(err, errLongStream) {
+			t.Errorf("after %.20q: %v", start, err)
+		}
+	}
+}
+
+func TestTooLargeAFileIsRefusedUnread(t *testing.T) {
+	_, err := Read(io.NewSectionReader(nil, 0, 17<<30))
+	if err == nil || err.Error() != "it has 17.0 GiB, over the limit of 16.0 GiB for a results file" {
 		t.Errorf("got %v", err)
 	}
-	r := must(Read(strings.NewReader(header + "a;b;1;;1;cuda;ok;5.144;5.138;2026-01-02T03:04:05+0100\n")))[0]
-	if r.MedianUS != Of(5.144) || r.Time != time.Date(2026, 1, 2, 2, 4, 5, 0, time.UTC) {
-		t.Errorf("got %v at %v", r.MedianUS, r.Time)
+}
+
+func TestBrokenJSONIsNamed(t *testing.T) {
+	const row = `{"workload": "a", "status": "ok"}`
+	for text, want := range map[string]string{
+		`{"format": 1, "rows": [` + row:              "cut short",
+		`{"format": 1, "rows": [` + row + `]`:        "cut short",
+		`{"format": 1, "rows": [` + row + `]} {}`:    "more after its end",
+		`{"format": 1, "rows": [` + row + `, 3]}`:    "not a list of objects",
+		`{"format": 1, "rows": {}}`:                  "not a list of objects",
+		`{"format": 1, "rows": [` + row + row + `]}`: "not valid JSON",
+		`{"rows": [], "format": 2}`:                  "results format 2",
+		`{"rows": []}`:                               `lacks "format"`,
+	} {
+		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+	rows, err := Read(strings.NewReader("\ufeff" + `{"note": [1], "rows": [` + row + `], "format": 1}` + "\r\n"))
+	if err != nil || len(rows) != 1 {
+		t.Errorf("%d rows, %v", len(rows), err)
 	}
 }

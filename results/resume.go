@@ -47,7 +47,7 @@ func resume(data []byte) (resumed, error) {
 	return resumed{
 		rows:   rows,
 		text:   markFor(data) + s.title + s.widen(missing, rows),
-		layout: newLayout(slices.Concat(s.names, missing), s.separator, s.decimalCommas),
+		layout: newLayout(slices.Concat(s.names, missing), s.separator, s.decimalCommas()),
 	}, nil
 }
 
@@ -64,7 +64,7 @@ func markFor(data []byte) string {
 // widen returns the sheet's whole lines, with cells for the missing columns. rows are the sheet's own.
 func (s *sheet) widen(missing []string, rows []Row) string {
 	var out strings.Builder
-	added := newLayout(missing, s.separator, s.decimalCommas)
+	added := newLayout(missing, s.separator, s.decimalCommas())
 	separator := string(s.separator)
 	records := s.records()
 	for {

@@ -6,30 +6,25 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-const (
-	maxTitleLines = 50
-	surveyedRows  = 200
-)
+const maxTitleLines = 50
 
 // requiredColumns are those, besides workload and status, without which a row means nothing.
 var requiredColumns = []string{"variant", "size", "params", "local", "backend", "median_us"}
 
-// sheet is a CSV, and what its first lines show of how it was saved.
+// sheet is a CSV, and what its lines show of how it was saved.
 type sheet struct {
-	title         string // the lines before the header
-	text          string // the rest
-	separator     rune
-	decimalCommas bool
-	markIsShown   bool     // a number settles decimalCommas
-	names         []string // the header's cells
-	places        []int    // where each of the format's columns stands, or -1
-	width         int      // the cells that a line needs to hold all of those
-	status        int      // where that column stands
+	title     string // the lines before the header
+	text      string // the rest
+	separator rune
+	marks     marks
+	names     []string // the header's cells
+	places    []int    // where each of the format's columns stands, or -1
+	width     int      // the cells that a line needs to hold all of those
+	status    int      // where that column stands
 }
 
 func openSheet(text string) (*sheet, error) {
@@ -43,7 +38,7 @@ func openSheet(text string) (*sheet, error) {
 	if err := s.placeColumns(); err != nil {
 		return nil, fmt.Errorf("line %d: %w", strings.Count(s.title, "\n")+1, err)
 	}
-	s.decimalCommas, s.markIsShown = s.findDecimalCommas()
+	s.marks = s.surveyMarks()
 	return s, nil
 }
 
@@ -117,42 +112,6 @@ func (s *sheet) placeColumns() error {
 	return nil
 }
 
-// These match the numbers whose mark cannot be one that groups digits.
-var (
-	decimalComma = regexp.MustCompile(`,(\d{1,2}|\d{4,})$|^0,|\d{4},\d+$`)
-	decimalPoint = regexp.MustCompile(`\.(\d{1,2}|\d{4,})$|^0\.[^,]*$|\d,?\d{3}\.\d+$`)
-)
-
-// findDecimalCommas goes by the first time that shows its decimal mark or, if none does, by the separator.
-func (s *sheet) findDecimalCommas() (commas, shown bool) {
-	r := newReader(s.text, s.separator)
-	for range surveyedRows + 1 {
-		cells, err := r.Read()
-		if err != nil {
-			break
-		}
-		for i, cell := range cells[:min(len(cells), len(s.names))] {
-			name := s.names[i]
-			isTime := strings.HasSuffix(name, "_us") && name != "round_medians_us" && isColumn(name)
-			if isTime && decimalComma.MatchString(cell) {
-				return true, true
-			}
-			if isTime && decimalPoint.MatchString(cell) {
-				return false, true
-			}
-		}
-	}
-	return s.separator == ';', false
-}
-
-var pointBeforeThree = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
-
-// isAmbiguous reports whether a cell is a figure such as 5.144, which decimal commas around it leave two readings.
-func (s *sheet) isAmbiguous(c column, text string) bool {
-	_, isFigure := c.field.(*Figure)
-	return isFigure && s.decimalCommas && s.markIsShown && pointBeforeThree.MatchString(text)
-}
-
 func (s *sheet) isHeader(rec record) bool {
 	return s.status < len(rec.cells) && columnName(rec.cells[s.status]) == "status"
 }
@@ -186,16 +145,19 @@ func (s *sheet) fill(row *Row, cells []string) error {
 		return fmt.Errorf("it has %d cells, and the header %d", len(cells), len(s.names))
 	}
 	var stray []string
+	var rounds string
 	for k, c := range row.columns() {
 		if s.places[k] < 0 {
 			continue
 		}
 		text := unneutralise(strings.TrimRight(cells[s.places[k]], " \u00a0"))
-		if s.isAmbiguous(c, text) {
-			return fmt.Errorf("%s is %q among decimal commas, where the point may or may not group digits: "+
-				"save the numbers without grouping", c.name, text)
+		if err := s.refuseAmbiguous(c, text); err != nil {
+			return err
 		}
-		err := c.read(text, s.decimalCommas, &stray)
+		if c.name == "round_medians_us" {
+			rounds = text
+		}
+		err := c.read(text, s.decimalCommas(), &stray)
 		if errors.Is(err, errNewer) { // as a row of totals would seem to be
 			return cmp.Or(row.validate(), err)
 		}
@@ -203,6 +165,7 @@ func (s *sheet) fill(row *Row, cells []string) error {
 			return err
 		}
 	}
+	row.mendLoneRound(rounds)
 	if !slices.Contains(s.names, "traits") {
 		row.migrate()
 	}

@@ -105,6 +105,9 @@ func (s *Store) resumeJournal() error {
 	if err != nil {
 		return err
 	}
+	if err := checkSize(info.Size()); err != nil {
+		return err
+	}
 	data, err := io.ReadAll(io.LimitReader(s.csv, info.Size()))
 	if err != nil || strings.HasPrefix(plainHeader, string(data)) {
 		return err
