@@ -10,16 +10,16 @@ import (
 	"github.com/twinbench/twinbench/results"
 )
 
-// WriteComparison writes each case's change with its interval,
-// and then the cases that appeared, vanished or changed their status.
+// WriteComparison writes each case's change with its interval, and then the cases
+// that cannot be judged, are checked less, changed their status, appeared or vanished.
 func WriteComparison(w io.Writer, c results.Comparison, threshold float64) error {
 	var out strings.Builder
 	if t := changesTable(c.Changes, threshold); len(t.Rows) > 0 {
 		fmt.Fprintln(&out, t)
 	}
 	for _, change := range c.Changes {
-		if news := statusNews(change); news != "" {
-			fmt.Fprintln(&out, rowNews(news, &change.New))
+		for _, line := range changeNews(change, threshold) {
+			fmt.Fprintln(&out, line)
 		}
 	}
 	for _, r := range pointers(c.Appeared) {
@@ -45,6 +45,10 @@ func changesTable(changes []results.Change, threshold float64) table.Table {
 		if change.Ratio.Bounded {
 			interval = percent(change.Ratio.Low) + " to " + percent(change.Ratio.High)
 		}
+		remark := string(changeVerdict(change, threshold))
+		if change.Disturbed() {
+			remark = strings.TrimSpace(remark + " (disturbed)")
+		}
 		t.Rows = append(t.Rows, []string{
 			change.New.Case(),
 			change.New.Device,
@@ -52,13 +56,13 @@ func changesTable(changes []results.Change, threshold float64) table.Table {
 			units.Micros(change.New.MedianUS.Value),
 			percent(change.Ratio.Value),
 			interval,
-			string(changeVerdict(change, threshold)),
+			remark,
 		})
 	}
 	return t
 }
 
-// changeVerdict is empty unless the whole interval lies past the threshold.
+// changeVerdict is empty unless the change is surely past the threshold.
 func changeVerdict(change results.Change, threshold float64) results.Verdict {
 	switch {
 	case change.Slower(threshold):
@@ -69,13 +73,35 @@ func changeVerdict(change results.Change, threshold float64) results.Verdict {
 	return ""
 }
 
+// changeNews returns a line for each thing that the table does not tell of a case.
+func changeNews(change results.Change, threshold float64) []string {
+	var lines []string
+	if news := statusNews(change); news != "" {
+		lines = append(lines, rowNews(news, &change.New))
+	}
+	if reason := change.Unjudged(threshold); reason != "" {
+		lines = append(lines, rowNews("cannot be judged", &change.New)+": "+reason)
+	}
+	if change.CheckedLess() {
+		lines = append(lines, fmt.Sprintf("%s: against %s before, against %s now",
+			rowNews("checked less", &change.New), groundsOf[change.Old.Checked], groundsOf[change.New.Checked]))
+	}
+	return lines
+}
+
+var groundsOf = map[results.Basis]string{
+	results.AgainstReference: "a reference",
+	results.AgainstOthers:    "other outputs",
+	results.AgainstNothing:   "nothing",
+}
+
 // statusNews says what became of a case's status. It is empty if there is nothing to tell.
 func statusNews(change results.Change) string {
 	was, is := change.Old.Status, change.New.Status
 	switch {
 	case change.Broke():
 		return "stopped being correct"
-	case was == results.OK && is == results.Skipped:
+	case change.Dropped():
 		return "no longer runs"
 	case was != results.OK && is == results.OK:
 		return "passes now"
@@ -95,11 +121,17 @@ func rowNews(news string, r *results.Row) string {
 
 func comparisonTotals(c results.Comparison, threshold float64) string {
 	verdicts := map[results.Verdict]int{}
-	failures := 0
+	var failures, unjudged, dropped int
 	for _, change := range c.Changes {
 		verdicts[changeVerdict(change, threshold)]++
 		if change.Broke() {
 			failures++
+		}
+		if change.Unjudged(threshold) != "" {
+			unjudged++
+		}
+		if change.Dropped() {
+			dropped++
 		}
 	}
 	for _, r := range c.Appeared {
@@ -107,7 +139,14 @@ func comparisonTotals(c results.Comparison, threshold float64) string {
 			failures++
 		}
 	}
-	return fmt.Sprintf("%s matched: %d slower and %d faster by over %.3g%%, %s; %d appeared, %d vanished",
+	totals := fmt.Sprintf("%s matched: %d slower and %d faster by over %.3g%%, %s; %d appeared, %d vanished",
 		units.Count(len(c.Changes), "row"), verdicts[results.Slower], verdicts[results.Faster], 100*threshold,
 		units.Count(failures, "new failure"), len(c.Appeared), len(c.Vanished))
+	if dropped > 0 {
+		totals += fmt.Sprintf(", %d now skipped", dropped)
+	}
+	if unjudged > 0 {
+		totals += fmt.Sprintf("; %d cannot be judged", unjudged)
+	}
+	return totals
 }

@@ -78,6 +78,7 @@ func (r *Row) columns() []column {
 		{name: "checked", field: (*string)(&r.Checked)},
 		{name: "caveats", field: &r.Caveats},
 		{name: "not_run", field: &r.NotRun},
+		{name: "disturbance", field: &r.Disturbance},
 	}
 }
 

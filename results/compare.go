@@ -1,8 +1,9 @@
 package results
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 )
@@ -12,12 +13,6 @@ type Comparison struct {
 	Changes            []Change // the cases that both have, in the new rows' order
 	Appeared, Vanished []Row
 	Warnings           []string // differences that make a comparison unfair
-}
-
-// Change is one case, before and after.
-type Change struct {
-	Old, New Row
-	Ratio    Estimate // the new time over the old; zero unless both were timed
 }
 
 // Compare matches rows by their identity without the card. Where a file has
@@ -79,42 +74,78 @@ func (m *matching) pair(card func(*Row) string) {
 	}
 }
 
-func newChange(before, after Row) Change {
-	c := Change{Old: before, New: after}
-	timed := before.Timed() && after.Timed()
-	if !timed || min(before.MedianUS.Value, after.MedianUS.Value) <= 0 {
-		return c
-	}
-	c.Ratio = after.MedianEstimate().Over(before.MedianEstimate())
-	c.Ratio.Low /= 1 + c.drift()
-	c.Ratio.High *= 1 + c.drift()
-	return c
-}
-
-// drift returns the share by which two runs may differ beyond what the rounds within each show:
-// what the rows declare, and the empty kernel's time, which moves between processes and takes every median with it.
-func (c Change) drift() float64 {
-	floor := math.Abs(c.New.FloorUS.Value-c.Old.FloorUS.Value) + c.Old.FloorUS.Value/20
-	declared := max(c.Old.Drift.Value, c.New.Drift.Value)
-	return floor/c.Old.MedianUS.Value + declared
-}
-
-// Slower reports whether the whole interval lies past a threshold, such as 0.05.
-func (c Change) Slower(threshold float64) bool { return c.Ratio.Bounded && c.Ratio.Low > 1+threshold }
-
-// Faster is the mirror of [Change.Slower].
-func (c Change) Faster(threshold float64) bool {
-	return c.Ratio.Bounded && c.Ratio.High < 1/(1+threshold)
-}
-
-// Broke reports whether the case fails now and did not before.
-func (c Change) Broke() bool { return c.New.Status.Failed() && !c.Old.Status.Failed() }
-
 // Regressed reports whether there is a new failure, or a significant slowdown past the threshold.
 func (c Comparison) Regressed(threshold float64) bool {
 	worse := func(c Change) bool { return c.Broke() || c.Slower(threshold) }
 	failed := func(r Row) bool { return r.Status.Failed() }
 	return slices.ContainsFunc(c.Changes, worse) || slices.ContainsFunc(c.Appeared, failed)
+}
+
+// Incomplete reports whether a case vanished, is skipped now and was not before, or cannot be judged.
+func (c Comparison) Incomplete(threshold float64) bool {
+	open := func(c Change) bool { return c.Dropped() || c.Unjudged(threshold) != "" }
+	return len(c.Vanished) > 0 || slices.ContainsFunc(c.Changes, open)
+}
+
+// Mismatch returns an error if the two sets have no case in common. It names what keeps their nearest rows apart.
+func (c Comparison) Mismatch() error {
+	const common = "the files have no case in common"
+	switch {
+	case len(c.Changes) > 0:
+		return nil
+	case len(c.Vanished) == 0:
+		return errors.New(common + ": the old one has no rows")
+	case len(c.Appeared) == 0:
+		return errors.New(common + ": the new one has no rows")
+	}
+	// Each part narrows the rows to those that agree in it, so that one workload's sizes do not hide another's.
+	before := c.Vanished
+	after := c.Appeared
+	var reasons []string
+	for _, part := range identityParts {
+		value, ok := sharedValue(before, after, part.of)
+		if !ok {
+			was := listValues(before, part.of)
+			is := listValues(after, part.of)
+			reasons = append(reasons, fmt.Sprintf("%s differs (%s before, %s now)",
+				part.name, cmp.Or(was, "none"), cmp.Or(is, "none")))
+			continue
+		}
+		differs := func(r Row) bool { return part.of(&r) != value }
+		before = slices.DeleteFunc(slices.Clone(before), differs)
+		after = slices.DeleteFunc(slices.Clone(after), differs)
+	}
+	return errors.New(common + ": " + strings.Join(reasons, "; "))
+}
+
+// identityParts are the parts of an [Identity] in which matched rows agree.
+var identityParts = []struct {
+	name string
+	of   func(*Row) string
+}{
+	{name: "the workload", of: func(r *Row) string { return r.Workload }},
+	{name: "the variant", of: func(r *Row) string { return r.Variant }},
+	{name: "the backend", of: func(r *Row) string { return r.Backend }},
+	{name: "the size", of: func(r *Row) string { return r.Size }},
+	{name: "--param", of: func(r *Row) string { return r.Params }},
+	{name: "the local size", of: func(r *Row) string { return r.Local }},
+	{name: "--math", of: func(r *Row) string { return r.Math }},
+	{name: "--cache", of: func(r *Row) string { return r.Cache }},
+	{name: "--seed", of: func(r *Row) string { return r.Seed }},
+}
+
+// sharedValue returns the first value that both sets have.
+func sharedValue(before, after []Row, of func(*Row) string) (string, bool) {
+	had := map[string]bool{}
+	for i := range before {
+		had[of(&before[i])] = true
+	}
+	for i := range after {
+		if value := of(&after[i]); had[value] {
+			return value, true
+		}
+	}
+	return "", false
 }
 
 // differences says in what, apart from their cases, two sets of rows differ.

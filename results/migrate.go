@@ -6,6 +6,7 @@ package results
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // releasedVariant is a variant of a built-in workload of the first release.
@@ -67,8 +68,17 @@ func (v *releasedVariant) gave(r *Row) bool {
 	return named && slices.Contains(v.sourceHashes, r.SourceHash) && v.params.MatchString(r.Params)
 }
 
-// migrate gives a row from a file without a traits column what its workload declares.
+// migrate gives a row from a file without a traits column what its workload declares,
+// and the caveats that its message has in words.
 func (r *Row) migrate() {
+	for sentence := range strings.SplitSeq(r.Message, "; ") {
+		if strings.HasPrefix(sentence, "throttled to ") && !slices.Contains(r.Caveats, Throttled) {
+			r.Caveats = append(r.Caveats, Throttled)
+		}
+		if strings.HasPrefix(sentence, "shared: the card had ") && !slices.Contains(r.Caveats, Shared) {
+			r.Caveats = append(r.Caveats, Shared)
+		}
+	}
 	for _, v := range releasedVariants {
 		if !v.gave(r) {
 			continue

@@ -79,7 +79,16 @@ func (r *recordReader) isCutShort(rec record) bool {
 	}
 	// The last cell is empty, which shows a tear only where it is known to hold something.
 	above := r.previous.cells
-	workload := r.places[0]
-	filledAbove := len(above) > last && above[last] != "" && above[workload] == rec.cells[workload]
+	filledAbove := len(above) > last && above[last] != "" && r.areAlike(above, rec.cells)
 	return r.names[last] == "format" || filledAbove
+}
+
+// areAlike reports whether two whole lines agree in what decides which cells they fill.
+func (r *recordReader) areAlike(a, b []string) bool {
+	for _, name := range []string{"workload", "device", "status"} {
+		if place := slices.Index(r.names, name); place >= 0 && a[place] != b[place] {
+			return false
+		}
+	}
+	return true
 }

@@ -72,8 +72,9 @@ func TestAnOldFileChangesOnlyWithARowAndStaysLocked(t *testing.T) {
 	}
 }
 
-func TestAUsersColumnNamedDriftIsTheirOwn(t *testing.T) {
-	path := save(t, resave(',', func(_, cells []string) []string { return append(cells, "drift") }))
+func TestAUsersColumnWithALaterNameIsTheirOwn(t *testing.T) {
+	own := func(_, cells []string) []string { return append(cells, "drift", "checked", "disturbance") }
+	path := save(t, resave(',', own))
 	if !reflect.DeepEqual(must(ReadFile(path)), must(ReadFile(example))) {
 		t.Error("the column changed the rows")
 	}

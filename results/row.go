@@ -79,7 +79,14 @@ const (
 	Untouched Caveat = "untouched" // the kernel left an output as it found it
 	ByScale   Caveat = "by_scale"  // some elements pass only by the size of the others
 	Allowed   Caveat = "allowed"   // there is a finding that the workload allows
+
+	Disturbed Caveat = "disturbed" // other work competed for the CPU that it was timed on
+	Shared    Caveat = "shared"    // another process was computing on its card
+	Throttled Caveat = "throttled" // power or heat held its card's clock down
 )
+
+// MinDisturbance is the least [Row.Disturbance] that counts. A row that reaches it is [Disturbed].
+const MinDisturbance = 0.1
 
 // Trait is something that a workload declares of a case, by which reports treat its rows.
 type Trait string
@@ -142,6 +149,10 @@ type Row struct {
 	Checked Basis // empty if no value was judged, and in files that do not tell
 	Caveats []Caveat
 	NotRun  string // the workload's APIs that did not run, and why
+
+	// Disturbance is the share of the time, below 1, that may be owed to other work on the host's cores.
+	// It is measured for CPU devices under Linux.
+	Disturbance Figure
 
 	// SamplesUS is every sample, in order. Only JSON keeps it.
 	SamplesUS []float64

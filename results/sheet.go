@@ -94,12 +94,13 @@ func (s *sheet) refuseNewer() error {
 }
 
 func (s *sheet) placeColumns() error {
-	// In a file from before the traits, a column named drift is the user's own.
+	// In a file from before the traits, a column with the name of a later one is the user's own.
 	beforeTraits := slices.Contains(s.names, "format") && !slices.Contains(s.names, "traits")
-	for _, name := range columnNames {
+	lastReleased := slices.Index(columnNames, "format")
+	for k, name := range columnNames {
 		place := slices.Index(s.names, name)
 		switch {
-		case name == "drift" && beforeTraits:
+		case k > lastReleased && beforeTraits:
 			place = -1
 		case place >= 0 && slices.Contains(s.names[place+1:], name):
 			return fmt.Errorf("there are two columns named %s", name)

@@ -1,14 +1,15 @@
 """Measures twinbench beside its peers on this machine's GPU, and prints the figures of docs/figures.md.
 
-Usage: python3 benchmark.py [timer] [kernels] [process] [tuner] [repeat]     (default: all)
+Usage: python3 benchmark.py [timer] [kernels] [process] [tuner] [repeat] [loaded]     (default: all)
 
-With KEEP set to a folder, the results files stay there.
+With KEEP set to a folder, the results files stay there. RUNS sets how often repeat and loaded run the same code.
 
 A peer that is not installed is left out: PyTorch, Kernel Tuner with CuPy, and on the PATH clpeak,
 BabelStream (cuda-stream, ocl-stream) and nvbench-triad, an nvbench program of the same naive triad.
 """
 import csv
 import importlib.util
+import itertools
 import json
 import os
 import re
@@ -176,20 +177,108 @@ def tuner() -> None:
         print(f"tune {strategy}: {winner} takes {times[winner] / min(times.values()):.4f} times the best of a full run")
 
 
+CHAIN = """{qualifier} void chain({space}float *y, int n, int turns) {{
+    int i = {index};
+    float v = i;
+    for (int t = 0; t < turns; t++) v = v * 0.999f + 0.5f;
+    if (i < n) y[i] = v;
+}}
+"""
+
+
+def chain_manifest(turns: int) -> Path:
+    """Writes a kernel whose work is in proportion to turns, as the same case whatever they are."""
+    (SCRATCH / "chain.cu").write_text(CHAIN.format(qualifier="__global__", space="", index="blockIdx.x * blockDim.x + threadIdx.x"))
+    (SCRATCH / "chain.cl").write_text(CHAIN.format(qualifier="kernel", space="global ", index="get_global_id(0)"))
+    arguments = [{"name": "y", "type": "float", "count": "n", "role": "out"},
+                 {"name": "n", "type": "int", "value": "n"},
+                 {"name": "turns", "type": "int", "value": turns}]
+    path = SCRATCH / f"chain-{turns}.yaml"
+    path.write_text(json.dumps({"name": "chain", "cuda": "chain.cu", "opencl": "chain.cl", "sizes": {"n": ["4M"]},
+                                "global": ["n"], "local": [256], "args": arguments}))
+    return path
+
+
+def results_of(arguments: str, name: str) -> Path:
+    twinbench(f"run {arguments}", name)
+    return SCRATCH / name
+
+
+def score(label: str, old: list[Path], new: list[Path], threshold: str = "5%") -> None:
+    """Compares every old file with every other new one, and prints how often compare exits 1."""
+    pairs = [(a, b) for a, b in itertools.product(old, new) if a != b]
+    alarms = matched = slower = unjudged = 0
+    flagged: set[str] = set()
+    for pair in pairs:
+        done = subprocess.run([HERE / "twinbench", "compare", *pair, "--threshold", threshold], capture_output=True, text=True)
+        totals = re.search(r"(\d+) rows? matched: (\d+) slower", done.stdout)
+        if not totals:
+            sys.exit(f"compare exited {done.returncode}: {done.stderr}")
+        alarms += done.returncode
+        matched += int(totals[1])
+        slower += int(totals[2])
+        unjudged += done.stdout.count("cannot be judged:")
+        flagged.update(" ".join(case.split()) for case in re.findall(r"(?m)^(.*? \w+:\d+) .*  slower\b", done.stdout))
+    runs = len({*old, *new})
+    print(f"{label}, --threshold {threshold}: {alarms} alarms in the {len(pairs)} ordered pairs of {runs} runs; "
+          f"of {matched} rows, {slower} slower and {unjudged} not judged", flush=True)
+    if old == new:
+        print("".join(f"  flagged: {case}\n" for case in sorted(flagged)), end="")
+
+
 def repeat() -> None:
-    """Runs the suite 11 times, and compares each run with the one before."""
+    """Counts compare's alarms on the card: for the unchanged suite, and for a kernel with and without 3% more work."""
+    suites = [results_of("", f"suite-{i}.csv") for i in range(int(os.environ.get("RUNS", 8)))]
+    plain: list[Path] = []
+    planted: list[Path] = []
     for i in range(11):
-        seconds, _ = twinbench("run", f"suite{i}.csv")
-        if i > 0:
-            done = subprocess.run([HERE / "twinbench", "compare", SCRATCH / f"suite{i - 1}.csv", SCRATCH / f"suite{i}.csv"], capture_output=True, text=True)
-            print(f"pair {i}: {seconds:.1f} s, exit {done.returncode}:", done.stdout if done.returncode else done.stdout.splitlines()[-1], flush=True)
+        plain.append(results_of(str(chain_manifest(3200)), f"plain-{i}.csv"))
+        planted.append(results_of(str(chain_manifest(3296)), f"planted-{i}.csv"))
+    score("unchanged suite", suites, suites)
+    score("unchanged suite", suites, suites, "2%")
+    score("unchanged kernel", plain, plain, "2%")
+    score("3% more work", plain, planted, "2%")
+
+
+# Each keeps a core busy for at most a minute: all the time, or in spells of up to 0.3 s.
+STEADY = "import time\nend = time.time() + 60\nwhile time.time() < end: pass"
+CHANGING = """import random, time
+for _ in range(100):
+    end = time.time() + random.uniform(0.02, 0.3)
+    while time.time() < end: pass
+    time.sleep(random.uniform(0.02, 0.3))"""
+
+
+def loaded() -> None:
+    """Counts compare's alarms on the CPU device beside busy processes, for unchanged code and for several times the work."""
+    if not any(device.startswith("opencl:") and " cpu " in device for device in timed([str(HERE / "twinbench"), "devices"])[1].splitlines()):
+        return
+    cores = os.cpu_count() or 1
+    loads = {"no": [], "steady": [STEADY] * max(cores // 2, 1), "changing": [CHANGING] * cores}
+    factors = (2, 5, 10)
+    commands = {"unchanged": "triad reduce --variant naive --size 2^15,2^19"}
+    commands |= {f"x{factor}": f"{chain_manifest(50 * factor)} --size 2^14" for factor in (1, *factors)}
+    files: dict[tuple[str, str], list[Path]] = {}
+    for i, (load, programs) in itertools.product(range(int(os.environ.get("RUNS", 11))), loads.items()):
+        busy = [subprocess.Popen([sys.executable, "-c", program]) for program in programs]
+        for name, command in commands.items():
+            path = results_of(f"{command} --device cpu --local 64 --budget 200ms", f"{load}-{name}-{i}.csv")
+            files.setdefault((load, name), []).append(path)
+        for process_ in busy:
+            process_.kill()
+            process_.wait()
+    for old, new in [*zip(loads, loads), ("no", "steady"), ("no", "changing"), ("steady", "no")]:
+        label = f"{old} load, then {new} load"
+        score(f"{label}, unchanged", files[old, "unchanged"], files[new, "unchanged"])
+        for factor in factors:
+            score(f"{label}, {factor} times the work", files[old, "x1"], files[new, f"x{factor}"])
 
 
 def timer() -> None:
     print(timed([str(HERE / "hardware.test"), "-gpu", "-test.run=^$", "-test.bench=Spin|Verdicts|Memory", "-test.benchtime=1x"])[1])
 
 
-PARTS: dict[str, Callable[[], None]] = {"timer": timer, "kernels": kernels, "process": process, "tuner": tuner, "repeat": repeat}
+PARTS: dict[str, Callable[[], None]] = {"timer": timer, "kernels": kernels, "process": process, "tuner": tuner, "repeat": repeat, "loaded": loaded}
 
 if __name__ == "__main__":
     try:

@@ -40,5 +40,6 @@ func transposeJob(t task) (*workload.Job, error) {
 		},
 		Steps: []workload.Step{t.launch("transpose", global, rows, cols, "in", "out")},
 		Bytes: 8 * float64(n),
+		Drift: 0.04, // as far as it moves between processes on an H100, however steady its rounds
 	}, nil
 }

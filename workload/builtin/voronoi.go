@@ -72,6 +72,7 @@ func voronoiJob(t task, l layout) (*workload.Job, error) {
 		Buffers: voronoiBuffers(n, func(i int64) point { return l.place(draws, i, n) }),
 		Steps:   []workload.Step{t.launch("voronoi", t.Size, n, "points", "vertices", "counts", "area", "centroid")},
 		Check:   checkCells,
+		Drift:   0.07, // as far as it moves between processes on an H100
 	}
 	if t.Variant == tuned {
 		side := int64(math.Ceil(math.Sqrt(float64(n) / float64(t.Params.Int("PER_BIN")))))

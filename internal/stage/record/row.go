@@ -75,14 +75,16 @@ func Row(row results.Row, o *Outcome) results.Row {
 		AddMistake(&row, m)
 	}
 	remarks := slices.Concat(o.Causes, o.Caveats)
+	doubts := o.Doubts
 	if o.Timed != nil && row.Status == results.OK {
 		setTiming(&row, o)
 		remarks = append(remarks, o.Timed.Caveats...)
+		doubts = slices.Concat(o.Timed.Doubts, doubts)
 	}
 	for _, remark := range remarks {
 		row.Note(remark)
 	}
-	for _, doubt := range o.Doubts {
+	for _, doubt := range doubts {
 		AddDoubt(&row, doubt)
 	}
 	return row
@@ -121,6 +123,7 @@ func setTiming(row *results.Row, o *Outcome) {
 	row.FloorUS = results.Of(o.Timed.FloorUS)
 	row.HostUS = positive(o.Timed.HostUS)
 	row.ClockMHz = positive(float64(o.Timed.LowestClockMHz))
+	row.Disturbance = o.Timed.Disturbance
 	row.GBPerS = positive(o.Declared.Bytes / row.MedianUS.Value / 1e3)
 	row.GFLOPPerS = positive(o.Declared.Flops / row.MedianUS.Value / 1e3)
 	if o.Ratio != nil {

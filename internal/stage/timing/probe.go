@@ -8,11 +8,14 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/units"
+	"github.com/twinbench/twinbench/internal/stage/diagnose"
+	"github.com/twinbench/twinbench/results"
 )
 
 // Readings is what probes showed of a card while a subject was timed. Zero was not read.
 type Readings struct {
 	LowestClockMHz int64
+	Disturbance    results.Figure
 }
 
 // A probe watches a card while one subject is timed.
@@ -20,14 +23,18 @@ type probe interface {
 	afterRound()
 
 	// read fills in the probe's readings, and returns the caveats that they call for.
-	read(*Readings) []string
+	read(*Readings) []diagnose.Doubt
 }
 
 func (t *timer) newProbes() []probe {
-	if t.monitor == nil {
-		return nil
+	var probes []probe
+	if t.monitor != nil {
+		probes = append(probes, &clockProbe{monitor: t.monitor}, usersProbe{monitor: t.monitor})
 	}
-	return []probe{&clockProbe{monitor: t.monitor}, usersProbe{monitor: t.monitor}}
+	if t.cores != nil {
+		probes = append(probes, coresProbe{watch: t.cores, start: t.cores.look()})
+	}
+	return probes
 }
 
 // clockProbe notices a throttled card.
@@ -51,14 +58,15 @@ func (p *clockProbe) afterRound() {
 	p.slowdowns = append(p.slowdowns, slowdowns...)
 }
 
-func (p *clockProbe) read(r *Readings) []string {
+func (p *clockProbe) read(r *Readings) []diagnose.Doubt {
 	r.LowestClockMHz = p.lowestMHz
 	if len(p.slowdowns) == 0 {
 		return nil
 	}
 	slices.Sort(p.slowdowns)
 	reasons := strings.Join(slices.Compact(p.slowdowns), " and ")
-	return []string{fmt.Sprintf("throttled to %d MHz by %s", p.lowestMHz, reasons)}
+	text := fmt.Sprintf("throttled to %d MHz by %s", p.lowestMHz, reasons)
+	return []diagnose.Doubt{{Caveat: results.Throttled, Text: text}}
 }
 
 // usersProbe notices a shared card.
@@ -66,10 +74,10 @@ type usersProbe struct{ monitor backend.Monitor }
 
 func (usersProbe) afterRound() {}
 
-func (p usersProbe) read(*Readings) []string {
+func (p usersProbe) read(*Readings) []diagnose.Doubt {
 	others := p.monitor.OtherUsers()
 	if others == 0 {
 		return nil
 	}
-	return []string{"shared: the card had " + units.Count(others, "other user")}
+	return []diagnose.Doubt{{Caveat: results.Shared, Text: "shared: the card had " + units.Count(others, "other user")}}
 }

@@ -137,7 +137,7 @@ func (s *sampler) result() *Result {
 	}
 	r.Caveats = s.caveats(r.FloorUS)
 	for _, p := range s.probes {
-		r.Caveats = append(r.Caveats, p.read(&r.Readings)...)
+		r.Doubts = append(r.Doubts, p.read(&r.Readings)...)
 	}
 	return r
 }
@@ -152,10 +152,18 @@ func (s *sampler) caveats(floorUS float64) []string {
 		caveats = append(caveats, fmt.Sprintf("no interval: it needs %d rounds, and there were %d",
 			results.MinRounds, len(s.timing.RoundMedians)))
 	case s.options.Samples == 0 && !s.options.preciseMedian(s.timing):
-		caveats = append(caveats, fmt.Sprintf("noisy: ±%.1f%% when the budget ran out", 100*median.HalfWidth()))
+		caveats = append(caveats, "noisy: "+reach(median)+" when the budget ran out")
 	}
 	if median.Value < 2*floorUS {
 		caveats = append(caveats, "launch-bound: an empty kernel takes over half of this time")
 	}
 	return caveats
+}
+
+// reach spells how far an interval reaches from its value.
+func reach(e results.Estimate) string {
+	if e.Lopsided() {
+		return fmt.Sprintf("-%.1f%% to +%.1f%%", 100*(1-e.Low/e.Value), 100*(e.High/e.Value-1))
+	}
+	return fmt.Sprintf("±%.1f%%", 100*e.HalfWidth())
 }

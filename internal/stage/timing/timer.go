@@ -2,6 +2,8 @@ package timing
 
 import (
 	"math"
+	"os"
+	"runtime"
 	"slices"
 	"time"
 
@@ -17,6 +19,7 @@ const shortestGate = 30 * time.Microsecond
 type timer struct {
 	device  *load.Device
 	monitor backend.Monitor // nil if the card has none
+	cores   *coreWatch      // nil unless the device runs on the host's cores, under Linux
 	flush   backend.Buffer  // written to empty the cache; nil until needed
 
 	resolutionUS float64        // 0 until it is calibrated
@@ -34,6 +37,9 @@ func newTimer(device *load.Device) *timer {
 	t := &timer{device: device, floors: map[bool]floor{}}
 	if monitored, ok := device.Device.(backend.MonitoredDevice); ok {
 		t.monitor = monitored.Monitor()
+	}
+	if device.Info().Kind == backend.CPU && runtime.GOOS == "linux" {
+		t.cores = &coreWatch{root: os.DirFS("/")}
 	}
 	return t
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/twinbench/twinbench/internal/stage/diagnose"
 	"github.com/twinbench/twinbench/internal/stage/load"
 	"github.com/twinbench/twinbench/results"
 )
@@ -33,6 +34,7 @@ type Result struct {
 	HostUS  float64 // the host's time to queue one launch; 0 if it was not measured
 	Readings
 	Caveats []string
+	Doubts  []diagnose.Doubt // the caveats that the row also declares
 }
 
 // Failure is the error that ended one subject's timing.
