@@ -125,3 +125,12 @@ func TestAStrayByteMattersOnlyWhereItNamesACase(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUntimedLastRowNeedsNoLineEnd(t *testing.T) {
+	timed := steady(5).with(disturbedBy(0.2))
+	skipped := Row{Workload: timed.Workload, Status: Skipped}
+	text := strings.TrimSuffix(plainHeader+string(plain.encode([]Row{timed, skipped})), "\n")
+	if rows, err := Read(strings.NewReader(text)); err != nil || len(rows) != 2 {
+		t.Errorf("%d rows, %v", len(rows), err)
+	}
+}

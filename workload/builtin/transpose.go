@@ -25,7 +25,9 @@ func transposeJob(t task) (*workload.Job, error) {
 	n := t.Size.Product()
 	in := t.random("in").Float32
 	global := backend.Dims{cols, rows}
+	drift := 0.04 // the naive kernel moves about so far between processes on an H100, however steady its rounds
 	if t.Variant == tuned {
+		drift = 0
 		tile := t.Params.Int("TILE")
 		local := t.Local.At(0)
 		if local%tile != 0 || tile*tile%local != 0 {
@@ -40,6 +42,6 @@ func transposeJob(t task) (*workload.Job, error) {
 		},
 		Steps: []workload.Step{t.launch("transpose", global, rows, cols, "in", "out")},
 		Bytes: 8 * float64(n),
-		Drift: 0.04, // as far as it moves between processes on an H100, however steady its rounds
+		Drift: drift,
 	}, nil
 }
