@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -37,12 +36,13 @@ func readField(n *node) field {
 	if n.get("name") == nil || n.get("type") == nil {
 		n.fail("each item under %s needs a name and a type", n.key)
 	}
+	name := identifier(n, n.get("name").scalar())
 	f := field{
 		at:     n,
-		name:   identifier(n, n.get("name").scalar()),
-		value:  readContents(n.get("value")),
-		fill:   readContents(n.get("fill")),
-		expect: readContents(n.get("expect")),
+		name:   name,
+		value:  readContents(n.get("value"), name),
+		fill:   readContents(n.get("fill"), name),
+		expect: readContents(n.get("expect"), name),
 	}
 	if typ := n.get("type"); isStruct(typ) {
 		f.readMembers(typ)
@@ -78,7 +78,7 @@ func (f *field) readMembers(list *node) {
 // yamlNumbers gives YAML's spellings of what expressions call inf and nan.
 var yamlNumbers = map[string]string{".inf": "inf", "-.inf": "-inf", ".nan": "nan"}
 
-func readContents(n *node) contents {
+func readContents(n *node, owner string) contents {
 	var c contents
 	items := n.list()
 	mayBeFile := len(items) == 1 && n.key != "value"
@@ -87,6 +87,7 @@ func readContents(n *node) contents {
 		switch {
 		case mayBeFile && isDataFile(text):
 			c.file = parseTemplate(item)
+			c.file.owner = owner
 		case text == "random" && n.key == "fill":
 			c.lanes = append(c.lanes, nil)
 		default:
@@ -95,11 +96,6 @@ func readContents(n *node) contents {
 		}
 	}
 	return c
-}
-
-func isDataFile(name string) bool {
-	extension := strings.ToLower(filepath.Ext(name))
-	return extension == ".npy" || extension == ".bin"
 }
 
 // has reports whether the field, or any within it, has the contents that which picks.

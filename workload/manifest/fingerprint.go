@@ -18,6 +18,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/textfile"
 	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/npy"
 )
 
 // Stored rows hold the hash of a fingerprint, and resume only while it matches.
@@ -85,7 +86,8 @@ func (s *sources) hashData(name *template) []string {
 	if name == nil {
 		return nil
 	}
-	escaped := strings.ReplaceAll(name.text, "[", "[[]")
+	file, _ := npy.SplitName(name.text)
+	escaped := strings.ReplaceAll(file, "[", "[[]")
 	folder, pattern := filepath.Split(s.path(placeholder.ReplaceAllString(escaped, "*")))
 	folder = filepath.Clean(folder)
 	matches, _ := fs.Glob(os.DirFS(folder), pattern)
@@ -96,7 +98,9 @@ func (s *sources) hashData(name *template) []string {
 	return hashes
 }
 
+// hashFile returns the hash of a file or, for an array in an archive, of the archive.
 func hashFile(path string) string {
+	path, _ = npy.SplitName(path)
 	f, err := textfile.Open(path)
 	if err != nil {
 		return ""

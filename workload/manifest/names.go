@@ -11,7 +11,7 @@ import (
 	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
 
-// maxIndirection bounds chains of names, each of which could double the work.
+// maxIndirection bounds chains of names.
 const maxIndirection = 6
 
 // scalarPrefix tells a scalar that is being resolved from a define of the same name.
@@ -35,7 +35,7 @@ func (s scope) lookup(path []string, index formula.Index) (formula.Value, error)
 		return formula.Value{}, fmt.Errorf("%s is a buffer, which only fill and expect can read, as %[1]s[i]", name)
 	case index != nil:
 		return formula.Value{}, fmt.Errorf("%s is a scalar, and takes no index", name)
-	case slices.Contains(s.resolving, scalarPrefix+name):
+	case s.isResolving(scalarPrefix + name):
 		return formula.Value{}, fmt.Errorf("%s depends on itself", name)
 	}
 	return s.scalarLane(arg, path, noComponent)
@@ -43,6 +43,18 @@ func (s scope) lookup(path []string, index formula.Index) (formula.Value, error)
 
 // plainValue returns the value of a size, a parameter, a local size, pass or a define.
 func (s scope) plainValue(name string) (formula.Value, bool) {
+	type answer struct {
+		value formula.Value
+		found bool
+	}
+	a := remembered(s, name, func() answer {
+		value, found := s.findPlainValue(name)
+		return answer{value: value, found: found}
+	})
+	return a.value, a.found
+}
+
+func (s scope) findPlainValue(name string) (formula.Value, bool) {
 	if axis := slices.Index(s.axes, name); axis >= 0 {
 		return formula.Int(s.c.Size[axis]), true
 	}
@@ -53,10 +65,11 @@ func (s scope) plainValue(name string) (formula.Value, bool) {
 		return formula.Int(s.c.Local.At(axis)), true
 	}
 	if name == "pass" {
+		s.memo.passReads++
 		return formula.Int(s.pass), true
 	}
 	for _, d := range s.visibleDefines() {
-		if d.name == name && !slices.Contains(s.resolving, name) {
+		if d.name == name && !s.isResolving(name) {
 			return s.macroValue(name, s.resolve(name).expand(d.value)), true
 		}
 	}
@@ -71,6 +84,15 @@ func (s scope) visibleDefines() []define {
 func (s scope) scalarLane(arg *argument, path []string, component int) (formula.Value, error) {
 	t, packed := s.scalar(arg)
 	return readLane(t, path, component, func(*formula.State) []byte { return packed })
+}
+
+// isResolving reports whether a name is being worked out, and so cannot stand for itself.
+func (s scope) isResolving(name string) bool {
+	found := slices.Contains(s.resolving, name)
+	if found {
+		s.memo.circles++
+	}
+	return found
 }
 
 // resolve returns the scope in which the value of a name is worked out.
@@ -89,10 +111,24 @@ func (s scope) macroValue(name, text string) formula.Value {
 	}
 	value := formula.Value{Text: text}
 	f, err := formula.Parse(text)
-	if err != nil || slices.Contains(s.resolving, name) {
+	if err != nil || s.isResolving(name) {
 		return value
 	}
 	_ = abort.Try(func() { value = f.Compile(formula.Scope{Lookup: s.resolve(name).lookup}) }) // else it stays a text
+	return folded(value)
+}
+
+// folded works a constant out once, and not for each mention and each element.
+// One that fails, as a division by zero does, stays as it is, for it may never be needed.
+func folded(value formula.Value) formula.Value {
+	_ = abort.Try(func() {
+		switch {
+		case value.Int != nil:
+			value = formula.Int(value.Int(new(formula.State)))
+		case value.Real != nil:
+			value = formula.Real(value.Real(new(formula.State)))
+		}
+	})
 	return value
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
 	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
@@ -17,10 +18,11 @@ type scope struct {
 	c         workload.Case
 	pass      int64
 	resolving []string // the defines and scalars being evaluated, which cannot stand for themselves
+	memo      *memo
 }
 
 func (v *variant) scope(c workload.Case, api backend.API) scope {
-	return scope{variant: v, target: v.target(api), c: c}
+	return scope{variant: v, target: v.target(api), c: c, memo: newMemo()}
 }
 
 // within runs work, and adds an expression's place and the case to its failure.
@@ -73,20 +75,44 @@ func (s scope) dims(all []*expression) backend.Dims {
 	return dims
 }
 
+// expand returns a template's text in this case.
 func (s scope) expand(t *template) string {
-	if len(t.parts) == 0 {
+	if len(t.parts) == 0 && t.owner == "" {
 		return t.text
 	}
+	return remembered(s, t, func() string { return s.files.withArray(s.replacePlaceholders(t), t.owner) })
+}
+
+func (s scope) replacePlaceholders(t *template) string {
+	length := 0
 	return placeholder.ReplaceAllStringFunc(t.text, func(part string) string {
-		if e := t.parts[part]; e != nil {
-			return constant(s, e, formula.Value.String)
+		e := t.parts[part]
+		if e == nil {
+			return part
 		}
-		return part
+		text := constant(s, e, formula.Value.String)
+		length += len(text)
+		if length > maxBytes {
+			e.at.fail("%s: its placeholders are over the limit of %s of text", e.at.key, units.Bytes(maxBytes))
+		}
+		return text
 	})
 }
 
 // scalar evaluates a scalar argument, packed.
 func (s scope) scalar(arg *argument) (workload.Type, []byte) {
+	type answer struct {
+		typ    workload.Type
+		packed []byte
+	}
+	a := remembered(s, arg, func() answer {
+		typ, packed := s.evaluateScalar(arg)
+		return answer{typ: typ, packed: packed}
+	})
+	return a.typ, a.packed
+}
+
+func (s scope) evaluateScalar(arg *argument) (workload.Type, []byte) {
 	s = s.resolve(scalarPrefix + arg.name)
 	t := s.typeOf(&arg.field)
 	var packed []byte

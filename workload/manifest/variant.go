@@ -88,6 +88,7 @@ func (v *variant) checkLocals() {
 }
 
 func (v *variant) readArguments(list *node) {
+	refuseForeignFiles(list)
 	for _, n := range list.list() {
 		arg := readArgument(n)
 		if v.argument(arg.name) != nil {

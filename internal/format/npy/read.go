@@ -3,16 +3,16 @@ package npy
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/base/textfile"
 	"github.com/twinbench/twinbench/workload"
 )
 
-// File is a .npy file, or a raw .bin file, whose numbers suit a type.
+// File is a .npy file, an array in a .npz file, or a raw .bin file, whose numbers suit a type.
 // Its header is read here because npyio reads neither structured dtypes nor Fortran order into a flat array.
 type File struct {
 	Count int64 // whole elements of the type
@@ -25,25 +25,21 @@ type File struct {
 	item    int64   // its bytes
 }
 
-// Open reads a file's header and holds it against a type.
+// Open reads a file's header and holds it against a type. An array in an archive is named as in "data.npz:x".
 func Open(path string, t workload.Type) (*File, error) {
-	in, err := textfile.Open(path)
+	in, size, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	info, err := in.Stat()
-	if err != nil {
-		return nil, err
-	}
 	f := &File{path: path}
-	if strings.EqualFold(filepath.Ext(path), ".bin") {
-		f.shape = backend.Dims{info.Size()}
+	if file, _ := SplitName(path); strings.EqualFold(filepath.Ext(file), ".bin") {
+		f.shape = backend.Dims{size}
 		f.addField(field{class: classUint, bytes: 1})
 	} else if err := f.readHeader(bufio.NewReader(in), t); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if have := info.Size() - f.offset; have != f.dataBytes() {
+	if have := size - f.offset; have != f.dataBytes() {
 		return nil, fmt.Errorf("%s has %d bytes of data, and its shape (%s) needs %d",
 			path, have, f.shape, f.dataBytes())
 	}
@@ -62,13 +58,13 @@ func (f *File) dataBytes() int64 { return backend.Dims{f.shape.Product(), f.item
 
 // Read returns the elements packed, little-endian, and in the order of NumPy's ravel().
 func (f *File) Read() ([]byte, error) {
-	in, err := textfile.Open(f.path)
+	in, _, err := open(f.path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	data := make([]byte, f.dataBytes())
-	if _, err := in.ReadAt(data, f.offset); err != nil {
+	data, err := f.readData(in)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.path, err)
 	}
 	if f.fortran && len(f.shape) > 1 {
@@ -78,6 +74,18 @@ func (f *File) Read() ([]byte, error) {
 		data = f.pack(data)
 	}
 	return data, nil
+}
+
+func (f *File) readData(in io.Reader) ([]byte, error) {
+	if _, err := io.CopyN(io.Discard, in, f.offset); err != nil {
+		return nil, err
+	}
+	data := make([]byte, f.dataBytes())
+	if _, err := io.ReadFull(in, data); err != nil {
+		return nil, err
+	}
+	_, err := io.Copy(io.Discard, in) // an archive's checksum is tested at the end
+	return data, err
 }
 
 // pack drops the padding and turns the big-endian numbers round, in place.
