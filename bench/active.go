@@ -25,7 +25,9 @@ type active struct {
 	announce progress.Announcer
 
 	job       *load.Job
-	byVariant bool // the workload's reference variant gives its right answer
+	byVariant bool               // the workload's reference variant gives its right answer
+	rivalled  []string           // the outputs to compare with a rival's
+	mentioned []diagnose.Mistake // those that the job allows
 	verifier  *verify.Verifier
 	outcome   record.Outcome
 }
@@ -50,11 +52,30 @@ func (a *active) end(status results.Status, reason string) {
 	a.outcome.Reason = reason
 }
 
-func (a *active) fail(mistakes []diagnose.Mistake) {
-	if len(mistakes) > 0 && a.live() {
+// fail adds mistakes to the outcome, or only mentions those that the job allows. It returns those that count.
+func (a *active) fail(mistakes []diagnose.Mistake) []diagnose.Mistake {
+	var counted []diagnose.Mistake
+	for _, m := range mistakes {
+		if a.job.Description.Allows(m.Finding, m.Buffer) {
+			a.mention(m)
+		} else {
+			counted = append(counted, m)
+		}
+	}
+	if len(counted) > 0 && a.live() {
 		a.outcome.Status = results.Wrong
 	}
-	a.outcome.Mistakes = append(a.outcome.Mistakes, mistakes...)
+	a.outcome.Mistakes = append(a.outcome.Mistakes, counted...)
+	return counted
+}
+
+// mention notes an allowed mistake, the first time that its like is seen.
+func (a *active) mention(m diagnose.Mistake) {
+	isAlike := func(known diagnose.Mistake) bool { return known.Finding == m.Finding && known.Buffer == m.Buffer }
+	if !slices.ContainsFunc(a.mentioned, isAlike) {
+		a.mentioned = append(a.mentioned, m)
+		a.outcome.Doubts = append(a.outcome.Doubts, diagnose.Allowed(m))
+	}
 }
 
 // observe diagnoses a verification. A damaged guard leaves the process unfit: the overrun may have gone further.
@@ -63,9 +84,11 @@ func (a *active) observe(seen observation.Verification) error {
 		a.outcome.Agreement = seen.Agreement
 	}
 	verdict := diagnose.Verification(seen)
-	a.outcome.Against = verdict.Against
-	a.fail(verdict.Mistakes)
-	if len(seen.Overruns) > 0 {
+	counted := a.fail(verdict.Mistakes)
+	if len(counted) > 0 {
+		a.outcome.Against = verdict.Against
+	}
+	if slices.ContainsFunc(counted, func(m diagnose.Mistake) bool { return m.Finding == results.OutOfBoundsWrite }) {
 		return &unfitError{suspect: a.index}
 	}
 	return nil

@@ -88,10 +88,11 @@ func (m *measurement) measure(ctx context.Context, all []*active) error {
 	} else {
 		err = m.measureSingly(ctx, trials)
 	}
-	if err == nil {
-		m.setPrecedents(trials)
+	if err != nil {
+		return err
 	}
-	return err
+	m.setPrecedents(trials)
+	return m.each(ctx, trials, m.sumUp)
 }
 
 // measureTogether is verify, time, verify for trials whose buffers are all on their devices.
@@ -181,25 +182,49 @@ func (m *measurement) uploadTogether(ctx context.Context, trials []*active) (boo
 	return true, nil
 }
 
-func (m *measurement) verifyBefore(ctx context.Context, a *active) (err error) {
-	options := verify.Options{Timeout: m.settings.Timeout, ByVariant: a.byVariant}
-	if m.settings.Save != "" && a.role == "" {
-		row := record.Blank(a.Trial, m.settings.forRecord())
-		options.SavePath = func(buffer string) string { return filepath.Join(m.settings.Save, SavedFile(row, buffer)) }
+func (m *measurement) verifyOptions(a *active) verify.Options {
+	s, name := m.settings, a.Workload.Name
+	options := verify.Options{Timeout: s.Timeout, ByVariant: a.byVariant, Cache: s.ReferenceCache}
+	if s.Against != "" {
+		options.Against = func(key load.Key) (string, error) { return record.FindKept(s.Against, name, key) }
 	}
-	a.verifier = verify.New(a.job, m.references, options)
+	if a.role != "" || a.Geometry != nil {
+		return options // its outputs are not the case's
+	}
+	if s.Keep != "" {
+		options.Keep = func(key load.Key) string { return record.KeptFile(s.Keep, name, key) }
+	}
+	if s.Save != "" {
+		row := record.Blank(a.Trial, s.forRecord())
+		options.SavePath = func(buffer string) string { return filepath.Join(s.Save, SavedFile(row, buffer)) }
+	}
+	return options
+}
+
+func (m *measurement) verifyBefore(ctx context.Context, a *active) (err error) {
+	a.verifier = verify.New(a.job, m.references, m.verifyOptions(a))
 	if m.settings.Checker {
 		a.outcome.Addresses, err = a.verifier.Expose(ctx)
 		return err
 	}
 	seen, err := a.verifier.Before(ctx)
+	a.outcome.ReferenceTime += a.verifier.ReferenceTime()
 	m.forecast.Note(a.job, a.verifier.LastLaunch().Kernels)
-	return cmp.Or(a.observe(seen), err)
+	if err := cmp.Or(a.observe(seen), err); err != nil {
+		return err
+	}
+	return a.meetRivals()
 }
 
 func (m *measurement) verifyAfter(ctx context.Context, a *active) error {
-	seen, err := a.verifier.After(ctx)
-	return cmp.Or(a.observe(seen), err)
+	passes := a.verifier.Passes(m.settings.Rechecks)
+	for pass := 0; pass < passes && a.live(); pass++ {
+		seen, err := a.verifier.After(ctx, pass)
+		if err := cmp.Or(a.observe(seen), err); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *measurement) timeAndVerify(ctx context.Context, trials []*active) error {
@@ -211,12 +236,15 @@ func (m *measurement) timeAndVerify(ctx context.Context, trials []*active) error
 			return err
 		}
 	}
-	for range 1 + m.settings.Rechecks {
-		if err := m.each(ctx, trials, m.verifyAfter); err != nil {
-			return err
-		}
-	}
-	return nil
+	return m.each(ctx, trials, m.verifyAfter)
+}
+
+// sumUp says how far a trial that has passed was checked, and keeps its outputs if that is asked.
+func (m *measurement) sumUp(_ context.Context, a *active) error {
+	checked, doubts := diagnose.Summary(a.verifier.Summary())
+	a.outcome.Checked = checked
+	a.outcome.Doubts = append(a.outcome.Doubts, doubts...)
+	return a.verifier.Keep()
 }
 
 func (m *measurement) time(ctx context.Context, trials []*active) error {

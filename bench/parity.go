@@ -31,9 +31,11 @@ func (p *parity) verifyAndCompare(ctx context.Context, a *active) error {
 		return err
 	}
 	a.outcome.Parity = seen.Agreement
-	ofTrial, ofBaseline := diagnose.Disagreement(seen, a.side(), p.baseline.side())
-	a.fail(ofTrial)
-	p.baseline.fail(ofBaseline)
+	for _, difference := range seen.Differences {
+		ofTrial, ofBaseline := diagnose.Disagreement(difference, a.side(), p.baseline.side())
+		a.fail(ofTrial)
+		p.baseline.fail(ofBaseline)
+	}
 	return nil
 }
 

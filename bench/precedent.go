@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/stage/load"
@@ -19,9 +20,21 @@ import (
 
 // precedents holds the precedent of each output. The session keeps them, so that
 // a fresh worker can run one again instead of trusting whatever case comes first.
-type precedents map[load.Key]observation.Precedent
+type precedents map[load.Key]precedent
 
-const keptPrecedents = 256
+type precedent struct {
+	observation.Precedent
+	Contents load.Contents // of its output, which a rival's key leaves out
+}
+
+func (p precedent) trialFor(a *active) plan.Trial {
+	return plan.Trial{Workload: a.Workload, Case: p.Case, Device: p.Device}
+}
+
+const (
+	keptPrecedents = 256
+	comparedRole   = "the case that it is compared with"
+)
 
 // findReferences runs the trials that the live ones' outputs are held against, unless their results are at hand.
 func (m *measurement) findReferences(ctx context.Context, trials []*active) error {
@@ -35,22 +48,31 @@ func (m *measurement) findReferences(ctx context.Context, trials []*active) erro
 		devices = append(devices, a.Device)
 	}
 	return m.each(ctx, live, func(ctx context.Context, a *active) error {
-		if !slices.ContainsFunc(a.job.Description.Buffers, verify.NeedsAnother) {
-			return nil
-		}
-		if a.Workload.Reference == "" {
-			return m.runPrecedents(ctx, a)
-		}
-		variant, err := a.ReferenceCase(devices)
-		if err != nil {
+		start := time.Now()
+		defer func() { a.outcome.ReferenceTime += time.Since(start) }()
+		if err := m.findReferencesOf(ctx, a, devices); err != nil || !a.live() {
 			return err
 		}
-		a.byVariant = !slices.ContainsFunc(variant, a.SameCase)
-		if !a.byVariant {
-			return m.runPrecedents(ctx, a)
-		}
-		return m.runVariant(ctx, a, variant[0])
+		return m.findRivals(ctx, a)
 	})
+}
+
+func (m *measurement) findReferencesOf(ctx context.Context, a *active, devices []backend.Info) error {
+	if m.settings.Against != "" || !slices.ContainsFunc(a.job.Description.Buffers, verify.NeedsAnother) {
+		return nil
+	}
+	if a.Workload.Reference == "" {
+		return m.runPrecedents(ctx, a)
+	}
+	variant, err := a.ReferenceCase(devices)
+	if err != nil {
+		return err
+	}
+	a.byVariant = !slices.ContainsFunc(variant, a.SameCase)
+	if !a.byVariant {
+		return m.runPrecedents(ctx, a)
+	}
+	return m.runVariant(ctx, a, variant[0])
 }
 
 // lacking returns the keys of a trial's outputs that need another trial's, and do not have it at hand.
@@ -81,8 +103,7 @@ func (m *measurement) runPrecedents(ctx context.Context, a *active) error {
 		if !found || m.references.Has(key) { // as it is once a precedent of several outputs has run
 			continue
 		}
-		t := plan.Trial{Workload: a.Workload, Case: precedent.Case, Device: precedent.Device}
-		other, err := m.runFor(ctx, a, t, "the case that it is compared with")
+		other, err := m.runFor(ctx, a, precedent.trialFor(a), comparedRole)
 		if other == nil {
 			return err
 		}
@@ -118,10 +139,16 @@ func failedAs(role, reason string) string { return role + ", failed: " + reason 
 // setPrecedents makes the trials that passed with nothing to go by the precedents of later cases.
 func (m *measurement) setPrecedents(trials []*active) {
 	origin, size := trials[0].Origin(), trials[0].Case.Size.String()
-	maps.DeleteFunc(m.precedents, func(key load.Key, _ observation.Precedent) bool {
+	maps.DeleteFunc(m.precedents, func(key load.Key, _ precedent) bool {
 		return key.Origin != origin || key.Size != size
 	})
 	for _, a := range liveOf(trials) {
-		maps.Copy(m.precedents, m.references.SetPrecedent(a.verifier, keptPrecedents-len(m.precedents)))
+		if a.Geometry != nil {
+			continue // it is only an experiment
+		}
+		m.setRivals(a)
+		for key, p := range m.references.SetPrecedent(a.verifier, keptPrecedents-len(m.precedents)) {
+			m.precedents[key] = precedent{Precedent: p, Contents: key.Contents}
+		}
 	}
 }

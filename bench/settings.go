@@ -85,7 +85,8 @@ func (s Settings) withDefaults(devices []backend.Info) Settings {
 
 func (s Settings) forLoad() load.Options {
 	return load.Options{
-		Memory: s.Memory, Guard: s.Guard, KernelCache: s.KernelCache, Inspect: s.Inspect, ForChecker: s.Checker,
+		Memory: s.Memory, Guard: s.Guard, KernelCache: s.KernelCache, Against: s.Against,
+		Inspect: s.Inspect, ForChecker: s.Checker,
 	}
 }
 

@@ -124,7 +124,12 @@ func Output[T backend.Number](name string, count int64, tolerance Tolerance, exp
 type Tolerance struct {
 	Abs, Rel float64
 
-	// Typical adds to Abs this share of the typical size of the expected numbers,
-	// so that one tolerance suits results of any magnitude.
+	// Typical adds to Abs this share of the typical size of the expected numbers, so that one tolerance
+	// suits results of any magnitude. Each lane has its own typical size, and so has each population
+	// of values that stands apart from the larger ones. A value that repeats far above the rest sets none.
 	Typical float64
+
+	// Apart says that small expected values are meant, and are not the rounding errors of larger ones.
+	// Typical then grants a population nothing beyond its own size.
+	Apart bool
 }

@@ -1,6 +1,9 @@
 package manifest
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/twinbench/twinbench/internal/base/parallel"
@@ -75,7 +78,22 @@ func (s scope) file(arg *argument, name *template, t workload.Type, count int64)
 		copy(c.Data, data[c.First*t.PackedBytes():])
 		return nil
 	}
-	a := newArray(t, f.Count, generate, path)
+	a := newArray(t, f.Count, generate, contentsKey(path))
 	a.whole = read
 	return a
+}
+
+// fileHashes holds the hash of each data file, by its name, size and time.
+var fileHashes sync.Map
+
+// contentsKey identifies a file by its contents, which are read once, so that a key holds wherever the file lies.
+func contentsKey(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return path // reading it will say what is wrong
+	}
+	absolute, _ := filepath.Abs(path) // without a working directory, the file could not have been found
+	hash := sync.OnceValue(func() string { return digest(hashFile(path)) })
+	once, _ := fileHashes.LoadOrStore(fmt.Sprint(absolute, info.Size(), info.ModTime()), hash)
+	return once.(func() string)()
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
@@ -15,64 +16,94 @@ import (
 type computation struct {
 	scope    scope
 	name     string // the buffer's
+	count    int64
 	lanes    []computedLane
-	rounding *sumRounding // nil if no lane needs any slack
+	relative float64 // the share of a value that the tolerance passes without any slack
+	slack    bool    // some lane may need it
+
+	checkTerms func() error // once
 }
 
 type computedLane struct {
 	expression *expression
+	value      formula.Value
 	write      writeFunc // nil if nothing is expected of the lane
-	bytes      int64
+	kind       workload.Kind
 }
 
-// computed returns the array that expressions give. With a rounding
-// it is a reference, and a lane without an expression is not judged.
-func (b bufferScope) computed(
-	arg *argument, rules []laneRule, t workload.Type, count int64, rounding *sumRounding,
-) *array {
-	c := &computation{scope: b.scope, name: arg.name}
+// expectation says that an array is a reference, and how a kernel may round it.
+type expectation struct {
+	rounding *formula.Rounding // nil if the tolerance is the user's own, or the numbers are whole
+}
+
+// computed returns the array that expressions give. In a reference,
+// each number has a bound as its slack, and a lane without an expression is not judged.
+func (b bufferScope) computed(arg *argument, rules []laneRule, t workload.Type, count int64, e *expectation) *array {
+	c := &computation{scope: b.scope, name: arg.name, count: count}
 	key := []string{arg.name}
 	for i, rule := range rules {
-		kind := t.Lanes[i].Kind
-		lane := computedLane{expression: rule.expression, bytes: kind.Bytes()}
+		lane := computedLane{expression: rule.expression, kind: t.Lanes[i].Kind}
+		names := formula.Scope{Lookup: b.laneLookup(rule.component), Random: b.draws(arg.name, i, lane.kind), Sums: true}
+		if e != nil && e.rounding != nil && lane.kind.Real() {
+			names.Rounding = e.rounding
+			c.relative = e.rounding.Relative
+		}
 		if rule.expression != nil {
-			lane.write = b.compileLane(rule, kind, formula.Scope{
-				Lookup: b.laneLookup(rule.component),
-				Random: b.draws(arg.name, i, kind),
-				Terms:  formula.MaxTerms / float64(count),
-			})
-			key = append(key, strconv.Itoa(i), rule.Text, b.namesKey(rule.expression))
+			b.within(rule.expression, func() { lane.compile(names) })
+			key = append(key, strconv.Itoa(i), t.Lanes[i].Name, rule.Text, b.namesKey(rule.expression))
 		}
-		if rule.expression == nil || rule.Mentions("sum") {
-			c.rounding = rounding
-		}
+		c.slack = c.slack || rule.expression == nil || names.Rounding != nil
 		c.lanes = append(c.lanes, lane)
 	}
+	c.checkTerms = sync.OnceValue(c.countTerms)
 	return newArray(t, count, c.generate, key)
 }
 
-func (b bufferScope) compileLane(rule laneRule, kind workload.Kind, names formula.Scope) writeFunc {
-	var write writeFunc
-	truncate := len(rule.Names) > 0 // a plain number must fit as it is written
-	b.within(rule.expression, func() { write = writer(kind, rule.Text, rule.Compile(names), truncate) })
-	return write
+func (lane *computedLane) compile(names formula.Scope) {
+	e := lane.expression
+	lane.value = e.Compile(names)
+	written := lane.value
+	if names.Rounding != nil {
+		written = formula.NotingBound(lane.value)
+	}
+	truncate := len(e.Names) > 0 // a plain number must fit as it is written
+	lane.write = writer(lane.kind, e.Text, written, truncate)
+}
+
+// countTerms refuses sums that are over the limit, before any is added.
+func (c *computation) countTerms() error {
+	var terms float64
+	for _, lane := range c.lanes {
+		if lane.expression == nil || !lane.expression.Mentions("sum") {
+			continue
+		}
+		terms += formula.CountTerms(lane.value, c.count)
+		if terms > formula.MaxTerms {
+			return c.scope.placed(lane.expression, formula.ErrTooManyTerms)
+		}
+	}
+	return nil
 }
 
 func (c *computation) generate(chunk *workload.Chunk) error {
+	if err := c.checkTerms(); err != nil {
+		return err
+	}
 	state := &formula.State{I: chunk.First}
+	slack := slackWriter{chunk: chunk, numbers: c.numbersIn(chunk)}
 	current := 0 // the lane, for a failure's message
 	err := abort.Try(func() {
 		for data := chunk.Data; len(data) > 0; state.I++ {
 			for current = range c.lanes {
 				lane := &c.lanes[current]
-				state.Magnitude, state.Terms = 0, 0
+				state.Value, state.Bound = 0, 0
 				if lane.write != nil {
 					lane.write(data, state)
 				}
-				if c.rounding != nil {
-					chunk.Slack = append(chunk.Slack, c.slack(lane, state))
+				if c.slack {
+					slack.add(c.slackOf(lane, state))
 				}
-				data = data[lane.bytes:]
+				data = data[lane.kind.Bytes():]
 			}
 		}
 	})
@@ -82,12 +113,40 @@ func (c *computation) generate(chunk *workload.Chunk) error {
 	return nil
 }
 
-// slack returns the slack of a lane that has just been evaluated.
-func (c *computation) slack(lane *computedLane, state *formula.State) float32 {
-	if lane.write == nil {
-		return float32(math.Inf(1))
+func (c *computation) numbersIn(chunk *workload.Chunk) int {
+	var bytes int64
+	for _, lane := range c.lanes {
+		bytes += lane.kind.Bytes()
 	}
-	return c.rounding.slack(state.Magnitude, state.Terms)
+	return len(chunk.Data) / int(bytes) * len(c.lanes)
+}
+
+// slackOf returns the slack of a lane that has just been evaluated. A bound that is well within the
+// tolerance is left out, so that most references need no slack and can be compared on the device.
+func (c *computation) slackOf(lane *computedLane, state *formula.State) float32 {
+	switch {
+	case lane.write == nil:
+		return float32(math.Inf(1))
+	case state.Bound > c.relative*math.Abs(state.Value)/2 && state.Bound <= math.MaxFloat64:
+		return float32(min(state.Bound, math.MaxFloat32))
+	}
+	return 0
+}
+
+// slackWriter gives a chunk its slack, once some number has any.
+type slackWriter struct {
+	chunk         *workload.Chunk
+	numbers, next int
+}
+
+func (w *slackWriter) add(slack float32) {
+	if slack > 0 && w.chunk.Slack == nil {
+		w.chunk.Slack = make([]float32, w.numbers)
+	}
+	if slack > 0 {
+		w.chunk.Slack[w.next] = slack
+	}
+	w.next++
 }
 
 // laneLookup adds i and the arrays so far to the scope's names. A vector that is named whole gives the component.

@@ -10,23 +10,33 @@ import (
 
 // expect returns the reference: of a buffer's elements or, if it is compared by its sum, of its total.
 func (b bufferScope) expect(arg *argument, t workload.Type, count int64) *array {
-	rounding := b.sumRounding(arg, t)
+	a := b.expectedValues(arg, t, count)
+	// The key also serves other processes, whose manifests may differ in what the values' slack and the sizes mean.
+	keyed := *a
+	keyed.key = digest(a.key, b.axes, arg.tolerance == nil)
+	return &keyed
+}
+
+func (b bufferScope) expectedValues(arg *argument, t workload.Type, count int64) *array {
+	rounding := b.rounding(arg, t)
 	rules := b.laneRules(&arg.field, expectOf)
 	var elements *array
 	switch {
 	case arg.expect.file != nil && arg.summed:
-		return total(b.file(arg, arg.expect.file, t, anyCount), rounding)
+		return b.total(arg, b.file(arg, arg.expect.file, t, anyCount))
 	case arg.expect.file != nil:
 		elements = b.file(arg, arg.expect.file, t, count)
 	case arg.summed && !anyMentions(rules, "i"): // the expressions give the total itself
-		rounding.parts = float64(count)
-		return b.computed(arg, rules, t.Total(), 1, rounding)
+		if rounding != nil {
+			rounding.Parts = float64(count)
+		}
+		return b.computed(arg, rules, t.Total(), 1, &expectation{rounding: rounding})
 	default:
-		elements = b.computed(arg, rules, t, count, rounding)
+		elements = b.computed(arg, rules, t, count, &expectation{rounding: rounding})
 	}
 	b.expected[arg.name] = elements
 	if arg.summed {
-		return total(elements, rounding)
+		return b.total(arg, elements)
 	}
 	return elements
 }
@@ -35,14 +45,21 @@ func anyMentions(rules []laneRule, name string) bool {
 	return slices.ContainsFunc(rules, func(r laneRule) bool { return r.expression != nil && r.Mentions(name) })
 }
 
-// total returns the totals of an array's lanes.
-func total(a *array, rounding *sumRounding) *array {
+// total returns the totals of an array's lanes, each of which may be off by a share of the size of its terms.
+func (s scope) total(arg *argument, a *array) *array {
+	var share float64
+	if rounding := s.rounding(arg, a.typ); rounding != nil {
+		share = rounding.Relative
+	}
 	generate := func(c *workload.Chunk) error {
 		data, err := a.whole()
 		sums, magnitudes := addLanes(a.typ, data)
 		copy(backend.Values[float64](c.Data), sums)
-		for _, magnitude := range magnitudes {
-			c.Slack = append(c.Slack, rounding.slack(magnitude, 1))
+		c.Slack = make([]float32, len(sums))
+		for i, magnitude := range magnitudes {
+			if share > 0 && magnitude <= math.MaxFloat64 {
+				c.Slack[i] = float32(min(share*magnitude, math.MaxFloat32))
+			}
 		}
 		return err
 	}

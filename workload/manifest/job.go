@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -16,6 +17,10 @@ const (
 // job describes the scope's case.
 func (s scope) job() *workload.Job {
 	job := &workload.Job{Buffers: s.buffers(), Bytes: s.real(s.bytes), Flops: s.real(s.flops)}
+	job.Allow = s.allowedInLocalMemory()
+	if slices.ContainsFunc(job.Buffers, workload.Buffer.NeedsFloat64) {
+		job.Traits = []results.Trait{results.Float64}
+	}
 	programs := programs{}
 	for _, step := range s.target.steps {
 		for pass := range s.passes(step, len(job.Steps)) {
@@ -25,6 +30,16 @@ func (s scope) job() *workload.Job {
 		}
 	}
 	return job
+}
+
+func (s scope) allowedInLocalMemory() []results.Finding {
+	var allowed []results.Finding
+	for _, arg := range s.args {
+		if arg.role == roleLocal {
+			allowed = append(allowed, arg.allow...)
+		}
+	}
+	return allowed
 }
 
 // passes returns how often a step is launched, after so many earlier launches.

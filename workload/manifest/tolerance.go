@@ -2,12 +2,12 @@ package manifest
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
 )
 
 // readTolerance reads {abs: A, rel: R}, or one number for both. It returns nil for a key that is absent.
@@ -31,22 +31,21 @@ func readBound(n *node) float64 {
 	return x
 }
 
-// precision is what is asked of a kind of number by default. That of integers is zero.
-type precision struct {
-	strict, relaxed float64 // the share of a value by which it may be off, under strict and under other arithmetic
-	roundoff        float64 // of one operation
+// precision is the share of a value by which a kind of number may be off by default,
+// under strict and under other arithmetic. That of integers is zero.
+type precision struct{ strict, relaxed float64 }
+
+func hasKind(t workload.Type, kind workload.Kind) bool {
+	return slices.ContainsFunc(t.Lanes, func(lane workload.Lane) bool { return lane.Kind == kind })
 }
 
 // precisionOf returns the precision of a type's coarsest real lane.
 func precisionOf(t workload.Type) precision {
-	has := func(kind workload.Kind) bool {
-		return slices.ContainsFunc(t.Lanes, func(lane workload.Lane) bool { return lane.Kind == kind })
-	}
 	switch {
-	case has(workload.Float):
-		return precision{strict: 1e-5, relaxed: 1e-4, roundoff: 0x1p-24}
-	case has(workload.Double):
-		return precision{strict: 1e-12, relaxed: 1e-11, roundoff: 0x1p-53}
+	case hasKind(t, workload.Float):
+		return precision{strict: 1e-5, relaxed: 1e-4}
+	case hasKind(t, workload.Double):
+		return precision{strict: 1e-12, relaxed: 1e-11}
 	}
 	return precision{}
 }
@@ -64,29 +63,24 @@ func (s scope) tolerance(arg *argument, t workload.Type) workload.Tolerance {
 		return *arg.tolerance
 	}
 	relative := precisionOf(t).relativeError(s.c.Math)
-	return workload.Tolerance{Rel: relative, Typical: relative}
+	return workload.Tolerance{Rel: relative, Typical: relative, Apart: s.expectsAlgebra(arg)}
 }
 
-// sumRounding widens the default tolerance for a reference that is a sum.
-type sumRounding struct {
-	relative, roundoff float64 // zero where nothing is added
-	parts              float64 // the elements among which the kernel shares the terms
-}
-
-func (s scope) sumRounding(arg *argument, t workload.Type) *sumRounding {
-	if arg.tolerance != nil {
-		return &sumRounding{parts: 1}
+// expectsAlgebra reports whether an output's expect is plain arithmetic, whose small results are meant.
+func (s scope) expectsAlgebra(arg *argument) bool {
+	if !arg.has(expectOf) || arg.expect.file != nil {
+		return false
 	}
-	p := precisionOf(t)
-	return &sumRounding{relative: p.relativeError(s.c.Math), roundoff: p.roundoff, parts: 1}
+	return !slices.ContainsFunc(s.laneRules(&arg.field, expectOf), func(r laneRule) bool {
+		return r.expression != nil && (!r.Algebraic() || r.Mentions("expected"))
+	})
 }
 
-// slack returns the error of a sum, which grows with the size of its terms
-// and, in a long one, with the root of their number.
-func (r *sumRounding) slack(magnitude, terms float64) float32 {
-	if r.relative == 0 {
-		return 0
+// rounding returns how a kernel may round an output, or nil if the user has given a tolerance or nothing is rounded.
+func (s scope) rounding(arg *argument, t workload.Type) *formula.Rounding {
+	relative := precisionOf(t).relativeError(s.c.Math)
+	if arg.tolerance != nil || relative == 0 {
+		return nil
 	}
-	share := max(r.relative, 2*r.roundoff*math.Sqrt(terms/r.parts))
-	return float32(min(magnitude*share, math.MaxFloat32))
+	return &formula.Rounding{Single: hasKind(t, workload.Float), Relative: relative, Parts: 1}
 }

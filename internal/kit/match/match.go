@@ -4,7 +4,6 @@ package match
 import (
 	"bytes"
 	"math"
-	"math/bits"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/results"
@@ -16,12 +15,16 @@ type Result struct {
 	Differs        bool // in any bit
 	Wrong          bool // beyond the tolerance
 	MaxAbs, MaxULP float64
+	ByScale        int64 // the elements that pass only by the [Scale]
 }
 
 // Add folds in the result for another part.
 func (r *Result) Add(other Result) {
-	r.Differs, r.Wrong = r.Differs || other.Differs, r.Wrong || other.Wrong
-	r.MaxAbs, r.MaxULP = max(r.MaxAbs, other.MaxAbs), max(r.MaxULP, other.MaxULP)
+	r.Differs = r.Differs || other.Differs
+	r.Wrong = r.Wrong || other.Wrong
+	r.MaxAbs = max(r.MaxAbs, other.MaxAbs)
+	r.MaxULP = max(r.MaxULP, other.MaxULP)
+	r.ByScale += other.ByScale
 }
 
 // Agreement names the result.
@@ -39,11 +42,18 @@ func (r Result) Agreement() results.Agreement {
 // NaN is right only where NaN is expected, and an infinity only where the same one is.
 type Rule struct {
 	Type      workload.Type
-	Tolerance workload.Tolerance
-	Widen     float64 // if above 1, it multiplies the tolerance and the slack, and an infinite slack is none
+	Tolerance workload.Tolerance // whose Typical counts only through Scale
+	Widen     float64            // if above 1, it multiplies the tolerance and the slack
+
+	// Scale, if set, is called only for a number that its own tolerance does not pass.
+	Scale func() *Scale
+
+	// Parity means that another device's output is expected, even where the slack is infinite.
+	Parity bool
 
 	// Unwritten, if not nil, is a byte: a lane made of nothing else was not written, and passes.
-	Unwritten *byte
+	// If WantUnwritten is set too, it passes only where the expected lane is made of that byte.
+	Unwritten, WantUnwritten *byte
 }
 
 // Compare compares packed elements. It calls wrong, if that is not nil, with the index of each that fails.
@@ -51,10 +61,8 @@ func (r Rule) Compare(want workload.Chunk, got []byte, wrong func(element int64)
 	if bytes.Equal(want.Data, got) {
 		return Result{}
 	}
-	c := comparison{Rule: r, want: want, got: got, wrong: wrong}
-	if c.Widen == 0 {
-		c.Widen = 1
-	}
+	c := comparison{Rule: r, want: want, got: got, wrong: wrong, lastByScale: -1}
+	c.Widen = max(c.Widen, 1)
 	switch kind := r.Type.Uniform(); {
 	case kind == workload.Float && r.Unwritten == nil:
 		compareReals[float32, uint32](&c)
@@ -66,12 +74,14 @@ func (r Rule) Compare(want workload.Chunk, got []byte, wrong func(element int64)
 	return c.result
 }
 
+// comparison is one call of Compare. It counts numbers from the start of the chunk, through all lanes.
 type comparison struct {
 	Rule
-	want   workload.Chunk
-	got    []byte
-	wrong  func(element int64)
-	result Result
+	want        workload.Chunk
+	got         []byte
+	wrong       func(element int64)
+	result      Result
+	lastByScale int // the element that was last counted
 }
 
 func compareReals[F float32 | float64, U uint32 | uint64](c *comparison) {
@@ -90,7 +100,7 @@ func (c *comparison) compareLanes() {
 		kind := c.Type.Lanes[i%len(c.Type.Lanes)].Kind
 		want, got := c.want.Data[at:][:kind.Bytes()], c.got[at:][:kind.Bytes()]
 		at += kind.Bytes()
-		if bytes.Equal(want, got) || c.Unwritten != nil && filled(got, *c.Unwritten) {
+		if bytes.Equal(want, got) || c.rightlyUnwritten(want, got) {
 			continue
 		}
 		w, g := kind.Bits(want), kind.Bits(got)
@@ -105,29 +115,58 @@ func (c *comparison) compareLanes() {
 		if mixed {
 			limit = 0 // the tolerance is meant for the struct's reals
 		}
-		c.judge(i, distance, distance, limit)
+		if !c.within(i, distance, distance, limit) {
+			c.fail(i)
+		}
 	}
+}
+
+func (c *comparison) rightlyUnwritten(want, got []byte) bool {
+	if c.Unwritten == nil || !filled(got, *c.Unwritten) {
+		return false
+	}
+	return c.WantUnwritten == nil || filled(want, *c.WantUnwritten)
 }
 
 func (c *comparison) limit(want float64) float64 {
 	return c.Tolerance.Abs + c.Tolerance.Rel*math.Abs(want)
 }
 
-func (c *comparison) real(lane int, want, got, ulp float64) {
-	switch distance := math.Abs(want - got); {
-	case distance <= math.MaxFloat64:
-		c.judge(lane, distance, ulp, c.limit(want))
-	case !math.IsNaN(want) || !math.IsNaN(got):
-		c.judge(lane, math.Inf(1), math.Inf(1), 0)
+func (c *comparison) real(number int, want, got, ulp float64) {
+	if math.IsNaN(want) && math.IsNaN(got) {
+		return
+	}
+	distance := math.Abs(want - got)
+	if !(distance <= math.MaxFloat64) {
+		if !c.within(number, math.Inf(1), math.Inf(1), 0) {
+			c.fail(number)
+		}
+		return
+	}
+	limit := c.limit(want)
+	if c.within(number, distance, ulp, limit) {
+		return
+	}
+	lanes := len(c.Type.Lanes)
+	if c.Scale == nil || !c.within(number, distance, ulp, limit+c.Scale().Allowance(number%lanes, want)) {
+		c.fail(number)
+		return
+	}
+	if element := number / lanes; element != c.lastByScale {
+		c.lastByScale = element
+		c.result.ByScale++
 	}
 }
 
-func (c *comparison) judge(lane int, distance, ulp, limit float64) {
+// within notes a number's error, and reports whether the limit and its slack cover that.
+func (c *comparison) within(number int, distance, ulp, limit float64) bool {
 	if c.want.Slack != nil {
-		if slack := float64(c.want.Slack[lane]); !math.IsInf(slack, 1) {
+		slack := float64(c.want.Slack[number])
+		switch {
+		case !math.IsInf(slack, 1):
 			limit += slack
-		} else if c.Widen == 1 {
-			return // nothing is expected of this lane
+		case !c.Parity:
+			return true // nothing is expected of this lane
 		}
 	}
 	c.result.Differs = true
@@ -137,11 +176,13 @@ func (c *comparison) judge(lane int, distance, ulp, limit float64) {
 	if ulp > c.result.MaxULP {
 		c.result.MaxULP = ulp
 	}
-	if !(distance <= limit*c.Widen) {
-		c.result.Wrong = true
-		if c.wrong != nil {
-			c.wrong(c.want.First + int64(lane/len(c.Type.Lanes)))
-		}
+	return distance <= limit*c.Widen
+}
+
+func (c *comparison) fail(number int) {
+	c.result.Wrong = true
+	if c.wrong != nil {
+		c.wrong(c.want.First + int64(number/len(c.Type.Lanes)))
 	}
 }
 
@@ -172,41 +213,4 @@ func Holding(t workload.Type, chunk workload.Chunk, b byte, found func(element i
 		}
 		at += size
 	}
-}
-
-// Set is a set of element indices. Goroutines may add to it at once if each keeps to its own runs of 64.
-type Set []uint64
-
-// NewSet returns an empty set for indices below n.
-func NewSet(n int64) Set { return make(Set, backend.CeilDiv(n, 64)) }
-
-// Add adds an index.
-func (s Set) Add(i int64) { s[i/64] |= 1 << (i % 64) }
-
-// Keep removes the indices that other lacks.
-func (s Set) Keep(other Set) {
-	for i := range s {
-		s[i] &= other[i]
-	}
-}
-
-// Remove removes the indices that other has.
-func (s Set) Remove(other Set) {
-	for i := range s {
-		s[i] &^= other[i]
-	}
-}
-
-// Span returns the number of indices, the lowest and the highest.
-func (s Set) Span() (count, first, last int64) {
-	for i, word := range s {
-		if word == 0 {
-			continue
-		}
-		if count == 0 {
-			first = int64(64*i + bits.TrailingZeros64(word))
-		}
-		count, last = count+int64(bits.OnesCount64(word)), int64(64*i+bits.Len64(word)-1)
-	}
-	return count, first, last
 }

@@ -52,7 +52,7 @@ func TestWrongValuesAreNamedByWhatChangesThem(t *testing.T) {
 }
 
 func TestADisagreementBlamesBothUnlessOneIsConvicted(t *testing.T) {
-	parity := observation.Parity{Agreement: results.Mismatch, Difference: two}
+	parity := two
 	convicted := Verdict{Mistakes: []Mistake{{Finding: results.UnwrittenOutput}}}
 	ofTrial, ofBaseline := Disagreement(parity, Side{Device: "b"}, Side{Device: "a"})
 	if !strings.Contains(spell(ofTrial), "(expected 1, got 5): it differs from a,") ||

@@ -46,6 +46,10 @@ func (v *Verdict) addWrongValues(o observation.Output, afterTiming bool) {
 	switch {
 	case o.ChangesAlone:
 		m.Finding = results.Unstable
+	case o.Wrong.OnlyOrder: // a change of order under other conditions proves nothing about them
+		if o.Precedent != nil {
+			v.Against = &o.Precedent.Case
+		}
 	case o.ChangesWithGuards:
 		m.Finding = results.OutOfBoundsRead
 	case o.ChangesWithPoison && o.Unwritten.Count == 0 && !o.Partial:
@@ -56,8 +60,28 @@ func (v *Verdict) addWrongValues(o observation.Output, afterTiming bool) {
 	case o.Precedent != nil:
 		m.Cause = differsFrom(spellPrecedent(*o.Precedent))
 		v.Against = &o.Precedent.Case
+	case o.KeptIn != "":
+		m.Cause = "it differs from " + o.KeptIn
 	}
-	v.Mistakes = append(v.Mistakes, m)
+	v.Mistakes = append(v.Mistakes, withOrder(m, o.Wrong))
+}
+
+// withOrder adds to a mistake what is known of the order of its elements.
+func withOrder(m Mistake, e observation.Elements) Mistake {
+	var order string
+	switch {
+	case e.OnlyOrder:
+		order = "only the order differs, so add `compare: unordered` if any order is right"
+	case e.AnyOrder:
+		order = "no order of the elements matches"
+	default:
+		return m
+	}
+	if m.Cause != "" {
+		order = m.Cause + ", and " + order
+	}
+	m.Cause = order
+	return m
 }
 
 func spellPrecedent(p observation.Precedent) string {
@@ -67,6 +91,13 @@ func spellPrecedent(p observation.Precedent) string {
 
 func differsFrom(other string) string {
 	return fmt.Sprintf("it differs from %s, and with no reference either may be at fault", other)
+}
+
+// differing returns the mistake of elements that differ from another trial's.
+func differing(e observation.Elements, other string) Mistake {
+	m := newMistake(results.WrongValue, e)
+	m.Cause = differsFrom(other)
+	return withOrder(m, e)
 }
 
 // Side is one of two trials whose outputs were compared.
@@ -80,22 +111,39 @@ func (s Side) convicted() bool {
 	return len(s.Mistakes) > 1 || (len(s.Mistakes) == 1 && s.Against == nil)
 }
 
-// Disagreement returns the new mistakes of a trial and of its baseline, whose outputs differ.
+// Disagreement returns the new mistakes of a trial and of its baseline, for an output in which they differ.
 // If both passed all else that there is to go by, neither can be called right.
-func Disagreement(parity observation.Parity, trial, baseline Side) (ofTrial, ofBaseline []Mistake) {
-	if parity.Agreement != results.Mismatch || trial.convicted() || baseline.convicted() {
+func Disagreement(difference observation.Elements, trial, baseline Side) (ofTrial, ofBaseline []Mistake) {
+	if trial.convicted() || baseline.convicted() {
 		return nil, nil
 	}
 	if len(trial.Mistakes) == 0 {
-		m := newMistake(results.WrongValue, parity.Difference)
-		m.Cause = differsFrom(baseline.Device)
-		ofTrial = []Mistake{m}
+		ofTrial = []Mistake{differing(difference, baseline.Device)}
 	}
 	if len(baseline.Mistakes) == 0 {
-		m := newMistake(results.WrongValue, parity.Difference)
-		m.Expected, m.Actual = m.Actual, m.Expected
-		m.Cause = differsFrom(trial.Device)
-		ofBaseline = []Mistake{m}
+		difference.Expected, difference.Actual = difference.Actual, difference.Expected
+		ofBaseline = []Mistake{differing(difference, trial.Device)}
 	}
 	return ofTrial, ofBaseline
+}
+
+// Rivalry judges an output against its rival's. Where it has a reference of its own or another
+// length, a difference is no mistake, though the two do not compete; the remark then says so.
+func Rivalry(seen observation.Rivalry) (v Verdict, remark string) {
+	d, rival := seen.Difference, spellPrecedent(seen.Rival)
+	switch {
+	case seen.ByTotals:
+		return v, fmt.Sprintf("%s has another length than in %s, so only their totals were compared", d.Buffer, rival)
+	case seen.Agrees:
+		return v, ""
+	case seen.Length != d.Length:
+		remark = fmt.Sprintf("%s has %d elements, and %d in %s, and neither they nor their totals match",
+			d.Buffer, d.Length, seen.Length, rival)
+	case seen.Referenced:
+		remark = fmt.Sprintf("%s matches its own reference, but is another result than in %s", d.Buffer, rival)
+	default:
+		v.Mistakes = []Mistake{differing(d, rival)}
+	}
+	v.Against = &seen.Rival.Case
+	return v, remark
 }

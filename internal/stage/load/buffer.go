@@ -2,10 +2,12 @@ package load
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/kit/chunk"
+	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -17,8 +19,8 @@ type Buffer struct {
 	Memory  backend.Buffer // what kernels are given
 	Guarded backend.Buffer // the same, with a guard of Key.GuardBytes on each side
 
-	// InputHash is the hash of an input's first contents.
-	InputHash uint64
+	// FirstHash is the hash of the contents that its Fill gives.
+	FirstHash uint64
 
 	// DownloadTime is what the copies of the last [Buffer.Scan] took.
 	DownloadTime time.Duration
@@ -41,7 +43,9 @@ func (o Options) guardBytes() int64 {
 }
 
 // restored reports whether a buffer gets its first contents back before each launch.
-func restored(b workload.Buffer) bool { return b.Fill != nil && b.Role != workload.In }
+func restored(b workload.Buffer) bool {
+	return b.Fill != nil && (b.Role != workload.In || slices.Contains(b.Allow, results.InputModified))
+}
 
 // buffer returns the device's buffer of a given key, which it allocates and fills the first time.
 func (d *Device) buffer(key Key, description workload.Buffer) (*Buffer, error) {
@@ -82,15 +86,15 @@ func (b *Buffer) allocate() (err error) {
 	return err
 }
 
-// fill gives the buffer its first contents, and keeps either their hash or a copy to restore them from.
+// fill gives the buffer its first contents, and keeps their hash and any copy to restore them from.
 func (b *Buffer) fill() (err error) {
 	d := b.device
 	b.uploadTime, err = b.write(b.Memory, b.Fill)
 	if err != nil {
 		return err
 	}
-	if !restored(b.Buffer) {
-		b.InputHash, err = b.Hash()
+	b.FirstHash, err = b.Hash()
+	if err != nil || !restored(b.Buffer) {
 		return err
 	}
 	b.initial, err = d.Alloc(b.Bytes())

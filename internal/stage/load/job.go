@@ -17,6 +17,7 @@ type Options struct {
 	Memory      int64  // if not 0, the most bytes to use on a card
 	Guard       int64  // if not 0, the least bytes to guard on each side of a buffer
 	KernelCache string // a folder for compiled kernels
+	Against     string // a folder of kept outputs, which gives the buffers other keys
 	Inspect     bool   // fill [Build.Kernels]
 
 	// ForChecker leaves out the guards, which would hide an overrun from a memory checker, and keeps line numbers.

@@ -17,7 +17,11 @@ type Key struct {
 	Tolerance    workload.Tolerance
 	Partial      bool
 	Unordered    bool
+	AnyOrder     bool
+	Restored     bool
+	Against      string // the folder of kept outputs that serve as references
 	GuardBytes   int64
+	Rival        bool // see [Key.OfRival]
 }
 
 // Contents is the part of a [Key] that must be equal for two outputs of one case to be compared.
@@ -39,7 +43,7 @@ func (j *Job) makeKeys() []Key {
 			},
 			Origin: t.Origin(), Size: size, Seed: t.Case.Seed, Math: t.Case.Math,
 			Role: b.Role, Tolerance: b.Tolerance, Partial: b.Partial, Unordered: b.Unordered,
-			GuardBytes: j.options.guardBytes(),
+			AnyOrder: b.AnyOrder, Restored: restored(b), Against: j.options.Against, GuardBytes: j.options.guardBytes(),
 		}
 	}
 	return keys
@@ -52,3 +56,17 @@ func (j *Job) Key(name string) Key {
 
 // Uses reports whether one of the job's buffers has a key.
 func (j *Job) Uses(key Key) bool { return slices.Contains(j.keys, key) }
+
+// OfRival returns the key under which one output serves all the configurations
+// that compete at its size and problem, whatever scalars and counts they have.
+func (k Key) OfRival() Key {
+	return Key{
+		Contents: Contents{Problem: k.Problem, Name: k.Name, Type: k.Type},
+		Origin:   k.Origin, Size: k.Size, Seed: k.Seed, Math: k.Math, Rival: true,
+	}
+}
+
+// HasRival reports whether a key is that of the rival of one of the job's buffers.
+func (j *Job) HasRival(key Key) bool {
+	return key.Rival && slices.ContainsFunc(j.keys, func(own Key) bool { return own.OfRival() == key })
+}

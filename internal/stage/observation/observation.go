@@ -19,6 +19,9 @@ type Elements struct {
 	Count, First, Last int64
 
 	Expected, Actual string // at First, where known
+
+	OnlyOrder bool // they are the expected ones in other places
+	AnyOrder  bool // they found no partner in any place
 }
 
 // Verification is what one verified launch showed, and the launches that looked into its failure.
@@ -53,6 +56,9 @@ type Output struct {
 
 	// Precedent is the trial whose output served as the reference, if there is no better one.
 	Precedent *Precedent
+
+	// KeptIn is the file that served as the reference, if an earlier run kept one.
+	KeptIn string
 }
 
 // Precedent is the first trial that passed with some inputs and no reference. Later trials are held against it.
@@ -63,6 +69,34 @@ type Precedent struct {
 
 // Parity is how a trial's outputs compare with the baseline's.
 type Parity struct {
-	Agreement  results.Agreement // empty if they have no output in common
-	Difference Elements          // in the first output that differs; Expected is the baseline's
+	Agreement   results.Agreement // empty if they have no output in common
+	Differences []Elements        // in each output that differs; Expected is the baseline's
+}
+
+// Rivalry is how an output compares with that of a configuration with which the trial competes.
+type Rivalry struct {
+	Rival      Precedent
+	Length     int64    // of the rival's output
+	Difference Elements // Expected is the rival's
+	Referenced bool     // the output has matched a reference of its own
+
+	Agrees   bool
+	ByTotals bool // it agrees, but only the totals could be compared
+}
+
+// Summary is what all the launches of a trial that has passed showed.
+type Summary struct {
+	Outputs []Character
+}
+
+// Character is what an output is like, and what it was checked against.
+type Character struct {
+	Buffer string
+	Length int64
+	Basis  results.Basis // empty if it is judged through its total
+
+	AllNaN    bool
+	Constant  string // the value of every element, if they have one
+	Untouched bool   // no launch changed it
+	ByScale   int64  // the elements that pass only by the size of the others
 }

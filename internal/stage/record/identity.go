@@ -63,11 +63,16 @@ var unsafeInNames = regexp.MustCompile(`[^\pL\pN_=+-]+`)
 // SavedFile returns the name of the .npy file for one buffer of a row's trial.
 func SavedFile(row results.Row, buffer string) string {
 	device := strings.ReplaceAll(row.Device, ":", "")
-	var parts []string
-	for _, part := range []string{row.Workload, row.Variant, row.Size, row.Params, row.Local, device, buffer} {
+	return fileName(row.Workload, row.Variant, row.Size, row.Params, row.Local, device, buffer) + ".npy"
+}
+
+// fileName joins the parts that are not empty, each made safe.
+func fileName(parts ...string) string {
+	var safe []string
+	for _, part := range parts {
 		if part != "" {
-			parts = append(parts, unsafeInNames.ReplaceAllString(part, "_"))
+			safe = append(safe, unsafeInNames.ReplaceAllString(part, "_"))
 		}
 	}
-	return strings.Join(parts, ".") + ".npy"
+	return strings.Join(safe, ".")
 }

@@ -51,7 +51,7 @@ func (v *Verifier) investigate(ctx context.Context, failed conditions, seen *obs
 			return err
 		}
 		if !v.options.ByVariant && q.ref != nil {
-			q.observed.Precedent = q.ref.precedent
+			q.observed.Precedent, q.observed.KeptIn = q.ref.precedent, q.ref.keptIn
 		}
 		seen.Outputs = append(seen.Outputs, q.observed)
 	}
@@ -68,11 +68,8 @@ func newInquiry(o *output, failed conditions) (*inquiry, error) {
 		return nil, err
 	}
 	if !o.Unordered {
-		if _, err := compareOnHost(o.Buffer, o.rule(failed), o.ref, q.wrong); err != nil {
-			return nil, err
-		}
+		_, q.observed.Wrong, err = examine(o.Buffer, o.rule(failed), o.ref, q.wrong)
 	}
-	q.observed.Wrong, err = describe(o.Buffer, q.wrong, o.ref)
 	return q, err
 }
 
@@ -132,24 +129,27 @@ func (q *inquiry) separateUnwritten() error {
 		return err
 	}
 	unwritten.Actual = "nothing"
-	if q.own || q.Unordered {
+	if q.own || q.Unordered || q.AnyOrder {
 		unwritten.Expected, unwritten.Actual = "", ""
 	}
 	q.observed.Unwritten = unwritten
 	q.wrong.Remove(q.poisoned)
 	q.observed.Wrong, err = describe(q.Buffer, q.wrong, q.ref)
+	if q.AnyOrder {
+		q.observed.Wrong.Expected = "" // what belongs at that index says nothing
+	}
 	return err
 }
 
 // stillPoison returns the elements that have a lane of poison, where none should be left.
-func (o *output) stillPoison(poison byte) (match.Set, error) {
+func (o *output) stillPoison(p poison) (match.Set, error) {
 	found := match.NewSet(o.Count)
 	if !o.poisoned() {
 		return found, nil
 	}
 	err := o.Scan(func(c workload.Chunk) error {
 		return chunk.Pieces(o.Type, c, func(piece workload.Chunk) error {
-			match.Holding(o.Type, piece, poison, found.Add)
+			match.Holding(o.Type, piece, p.of(o.Buffer.Buffer), found.Add)
 			return nil
 		})
 	})

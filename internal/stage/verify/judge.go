@@ -6,6 +6,7 @@ import (
 	"github.com/twinbench/twinbench/internal/kit/chunk"
 	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/internal/stage/load"
+	"github.com/twinbench/twinbench/internal/stage/observation"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -20,24 +21,31 @@ type output struct {
 	own    bool       // ref is only this trial's first result
 	hash   uint64     // after the last launch
 	result match.Result
-}
 
-// tolerance returns the output's tolerance, with its share of the typical value made absolute.
-func (o *output) tolerance() workload.Tolerance {
-	t := o.Tolerance
-	if t.Typical > 0 && o.ref != nil {
-		t.Abs += t.Typical * o.ref.typicalSize(o.Count)
-	}
-	return t
+	hashBefore uint64 // before the last launch, while it is not touched
+	touched    bool   // some launch has changed it
+	byScale    int64  // the most elements that passed only by the scale, in any launch
+	compared   bool   // with another device's or a rival's
+	toKeep     []byte
 }
 
 func (o *output) rule(c conditions) match.Rule {
-	rule := match.Rule{Type: o.Type, Tolerance: o.tolerance()}
-	if o.Partial && o.Fill == nil {
-		rule.Unwritten = &c.poison
+	rule := match.Rule{Type: o.Type, Tolerance: o.Tolerance}
+	if ref := o.ref; o.Tolerance.Typical > 0 {
+		rule.Scale = func() *match.Scale { return ref.scaleFor(o.Buffer.Buffer) }
+	}
+	if o.mayStayPoison() {
+		rule.Unwritten = new(c.poison.of(o.Buffer.Buffer))
+	}
+	// A trial must write what it or its precedent wrote before. A reference variant may write more than is needed.
+	if o.mayStayPoison() && (o.AnyOrder || !o.ref.ofVariant) {
+		rule.WantUnwritten = o.ref.poison
 	}
 	return rule
 }
+
+// mayStayPoison reports whether the output starts as poison, and need not lose all of it.
+func (o *output) mayStayPoison() bool { return o.Fill == nil && o.Partial }
 
 // poisoned reports whether the output starts as poison, and must lose all of it.
 func (o *output) poisoned() bool { return o.Fill == nil && !o.Partial }
@@ -73,6 +81,8 @@ func (v *Verifier) judge(o *output, c conditions) (bool, error) {
 		}
 	}
 	o.result.Add(result)
+	o.byScale = max(o.byScale, result.ByScale)
+	o.memo.needsScale = o.memo.needsScale || result.ByScale > 0
 	if !result.Wrong && !o.own && len(o.memo.passed) < keptHashes {
 		o.memo.passed[o.hash] = result
 	}
@@ -86,20 +96,24 @@ func (o *output) adopt(c conditions) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	o.ref = &reference{typ: o.Type, data: data}
+	o.ref = outputReference(o.Buffer.Buffer, data)
 	o.own = true
 	clean := true
 	if o.poisoned() {
-		match.Holding(o.Type, workload.Chunk{Data: data}, c.poison, func(int64) { clean = false })
+		match.Holding(o.Type, workload.Chunk{Data: data}, c.poison.of(o.Buffer.Buffer), func(int64) { clean = false })
 	}
 	return clean, nil
 }
 
 // compare uses the device where it can. The host has the last word on a failure.
 func (v *Verifier) compare(o *output, c conditions) (match.Result, error) {
+	if o.AnyOrder {
+		pairing, err := pairOff(o.Buffer, o.rule(c), o.ref)
+		return pairing.Result, err
+	}
 	if v.suitsDevice(o) {
 		if want := v.job.ReferenceOnDevice(o.Buffer, o.ref.copyTo); want != nil {
-			result, err := v.job.Device.Harness.Compare(o.Memory, want, o.Type.Uniform(), o.tolerance())
+			result, err := v.job.Device.Harness.Compare(o.Memory, want, o.Type.Uniform(), o.Tolerance)
 			if err != nil || !result.Wrong {
 				return result, err
 			}
@@ -113,8 +127,33 @@ func (v *Verifier) compare(o *output, c conditions) (match.Result, error) {
 func (v *Verifier) suitsDevice(o *output) bool {
 	worthwhile := len(o.memo.passed) > 0 && o.Bytes() >= smallOutput
 	plainType := v.job.Device.Harness.CanCompare(o.Type.Uniform()) && o.Type.Stride == o.Type.PackedBytes()
-	plainRule := !o.Partial && !o.own && o.ref.slack == nil
+	plainRule := !o.Partial && !o.own && o.ref.slack == nil && !o.memo.needsScale
 	return worthwhile && plainType && plainRule
+}
+
+// examine compares a buffer with a reference, and describes the elements that are wrong. It adds them to a set.
+func examine(b *load.Buffer, rule match.Rule, ref *reference,
+	wrong match.Set) (match.Result, observation.Elements, error) {
+	if b.AnyOrder {
+		pairing, err := pairOff(b, rule, ref)
+		if err != nil {
+			return match.Result{}, observation.Elements{}, err
+		}
+		for _, i := range pairing.Extra {
+			wrong.Add(i)
+		}
+		elements, err := describeUnpaired(b, pairing, ref)
+		return pairing.Result, elements, err
+	}
+	result, err := compareOnHost(b, rule, ref, wrong)
+	if err != nil || !result.Wrong {
+		return result, elementsOf(b.Buffer, nil), err
+	}
+	elements, err := describe(b, wrong, ref)
+	if err == nil {
+		elements.OnlyOrder, err = onlyOrderDiffers(b, rule, ref)
+	}
+	return result, elements, err
 }
 
 // compareOnHost downloads a buffer and compares it with a reference. It adds the wrong elements to a set, if given.

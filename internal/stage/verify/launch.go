@@ -11,18 +11,6 @@ import (
 	"github.com/twinbench/twinbench/workload"
 )
 
-// conditions are what a verified launch finds in memory that it should not read.
-// A right kernel gives the same result under all.
-type conditions struct {
-	poison       byte // fills outputs and scratch buffers
-	secondGuards bool
-}
-
-var (
-	firstConditions  = conditions{poison: 0xff}                     // NaN, or -1
-	secondConditions = conditions{poison: 0x7b, secondGuards: true} // huge, but finite
-)
-
 // What a launch may take beyond its timeout before the worker is killed.
 const (
 	grace      = time.Second
@@ -76,19 +64,40 @@ func (v *Verifier) setUp(c conditions) error {
 	var commands []backend.Command
 	for _, b := range v.job.Buffers {
 		if b.Fill == nil {
-			commands = append(commands, d.Harness.Fill(b.Memory, c.poison))
+			commands = append(commands, d.Harness.Fill(b.Memory, c.poison.of(b.Buffer)))
 		}
 	}
 	if err := d.Queue(append(commands, v.job.Restore()...)...); err != nil {
 		return err
 	}
-	_, err := d.Finish()
-	return err
+	if _, err := d.Finish(); err != nil {
+		return err
+	}
+	return v.hashUntouched()
+}
+
+// hashUntouched notes what the outputs that no launch has changed so far hold before the next.
+func (v *Verifier) hashUntouched() (err error) {
+	for _, o := range v.outputs {
+		switch {
+		case o.touched:
+		case o.Fill != nil:
+			o.hashBefore = o.FirstHash
+		case o.Partial:
+			o.hashBefore, err = o.Hash()
+		default:
+			o.touched = true // or it is still poison, which is a mistake
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (v *Verifier) run(c conditions) (time.Duration, error) {
 	d := v.job.Device
-	commands := v.job.VerifiedCommands(c.poison)
+	commands := v.job.VerifiedCommands(c.poison.of(workload.Buffer{}))
 	if v.last == (Launch{}) {
 		v.job.Announce.Launching(v.options.Timeout, firstGrace)
 	} else {
@@ -115,14 +124,22 @@ func (v *Verifier) hashOutputs(c conditions) error {
 		if err != nil {
 			return err
 		}
+		o.touched = o.touched || hash != o.hashBefore
+		if o.AnyOrder {
+			hash, err = hashAnyOrder(o.Buffer)
+		}
+		if err != nil {
+			return err
+		}
 		o.hash = hash
 	}
 	return nil
 }
 
 // storeTotal adds up each lane of a buffer into its total, which is then judged like any other output.
-func (v *Verifier) storeTotal(total *load.Buffer, poison byte) error {
+func (v *Verifier) storeTotal(total *load.Buffer, p poison) error {
 	terms := v.job.Buffer(total.TotalOf)
+	poison := p.of(terms.Buffer)
 	mayBeUnwritten := terms.Partial && terms.Fill == nil
 	sums := make([]float64, len(terms.Type.Lanes))
 	err := terms.Scan(func(c workload.Chunk) error {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/internal/kit/match"
-	"github.com/twinbench/twinbench/internal/stage/load"
 	"github.com/twinbench/twinbench/internal/stage/observation"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -15,8 +14,8 @@ type Baseline struct {
 }
 
 type baselineOutput struct {
-	*load.Buffer
-	hash uint64
+	*output
+	hash uint64     // at the first launch
 	kept *reference // nil while the values can be read from the device
 }
 
@@ -28,20 +27,20 @@ func (v *Verifier) Baseline(passed, lasting bool) (*Baseline, error) {
 		if o.Unordered {
 			continue
 		}
-		kept := baselineOutput{Buffer: o.Buffer, hash: o.hash}
+		theirs := baselineOutput{output: o, hash: o.hash}
 		equalsReference := passed && !o.result.Differs && !o.Partial && o.ref.slack == nil
 		switch {
-		case lasting:
+		case lasting && !o.AnyOrder:
 		case equalsReference:
-			kept.kept = o.ref
+			theirs.kept = o.ref
 		default:
 			data, err := o.Snapshot()
 			if err != nil {
 				return nil, err
 			}
-			kept.kept = &reference{typ: o.Type, data: data}
+			theirs.kept = outputReference(o.Buffer.Buffer, data)
 		}
-		baseline.outputs = append(baseline.outputs, kept)
+		baseline.outputs = append(baseline.outputs, theirs)
 	}
 	return baseline, nil
 }
@@ -52,65 +51,105 @@ func (v *Verifier) Parity(baseline *Baseline) (observation.Parity, error) {
 	var total match.Result
 	for _, theirs := range baseline.outputs {
 		i := slices.IndexFunc(v.outputs, func(o *output) bool { return o.Key.Contents == theirs.Key.Contents })
-		if i < 0 {
+		if i < 0 || v.outputs[i].Unordered {
 			continue
 		}
-		result, difference, err := v.compareWithBaseline(v.outputs[i], theirs)
+		o := v.outputs[i]
+		result, difference, err := v.compareWithBaseline(o, theirs)
 		if err != nil {
 			return observation.Parity{}, err
 		}
+		o.compared, theirs.compared = true, true
 		total.Add(result)
 		parity.Agreement = total.Agreement()
-		if parity.Difference.Count == 0 {
-			parity.Difference = difference
+		if difference.Count > 0 {
+			parity.Differences = append(parity.Differences, difference)
 		}
 	}
 	return parity, nil
 }
 
 func (v *Verifier) compareWithBaseline(o *output, theirs baselineOutput) (match.Result, observation.Elements, error) {
-	var total match.Result
-	var difference observation.Elements
 	if o.hash == theirs.hash && o.Type.Stride == theirs.Type.Stride {
-		return total, difference, nil
+		return match.Result{}, observation.Elements{}, nil
 	}
 	hashes := [2]uint64{theirs.hash, o.hash}
 	if result, known := o.memo.agreed[hashes]; known {
-		return result, difference, nil
+		return result, observation.Elements{}, nil
 	}
-	rule := match.Rule{Type: o.Type, Tolerance: o.tolerance()}
+	ref := theirs.kept
+	if ref == nil {
+		// Most outputs agree, which needs no copy of the whole.
+		result, err := v.compareChunks(o, theirs.output)
+		if err != nil || !result.Wrong {
+			o.memo.noteAgreement(hashes, result, err)
+			return result, observation.Elements{}, err
+		}
+		data, err := theirs.Snapshot()
+		if err != nil {
+			return result, observation.Elements{}, err
+		}
+		ref = outputReference(o.Buffer.Buffer, data)
+	}
+	result, difference, err := v.difference(o, ref)
+	o.memo.noteAgreement(hashes, result, err)
+	return result, difference, err
+}
+
+func (m *memo) noteAgreement(hashes [2]uint64, result match.Result, err error) {
+	if err == nil && !result.Wrong && len(m.agreed) < keptHashes {
+		m.agreed[hashes] = result
+	}
+}
+
+// ruleBetweenTrials returns the rule for holding an output against another trial's, both under the first conditions.
+func (v *Verifier) ruleBetweenTrials(o *output) match.Rule {
+	rule := o.rule(firstConditions)
+	rule.WantUnwritten = rule.Unwritten
+	rule.Parity = true
 	if v.referenced(o) {
 		rule.Widen = 2 // each may be a whole tolerance from the reference, on opposite sides
 	}
-	wrong := match.NewSet(o.Count)
+	return rule
+}
+
+// compareChunks compares two outputs that are both on their devices.
+func (v *Verifier) compareChunks(o, theirs *output) (match.Result, error) {
+	rule := v.ruleBetweenTrials(o)
+	var total match.Result
 	var memory []byte
 	err := o.Scan(func(c workload.Chunk) error {
 		memory = slices.Grow(memory[:0], len(c.Data))[:len(c.Data)]
-		ref, err := theirs.values(workload.Chunk{First: c.First, Data: memory})
-		if err != nil {
+		if err := theirs.Read(workload.Chunk{First: c.First, Data: memory}); err != nil {
 			return err
 		}
-		if o.ref != nil {
-			ref.slack = o.ref.slack
-		}
-		result, err := compareChunk(rule, &ref, c, wrong)
+		ref := &reference{typ: o.Type, data: memory, first: c.First, slack: o.ref.slack}
+		result, err := compareChunk(rule, ref, c, nil)
 		total.Add(result)
-		if err == nil && result.Wrong && difference.Count == 0 {
-			difference, err = describe(o.Buffer, wrong, &ref)
-		}
 		return err
 	})
-	if err == nil && !total.Wrong && len(o.memo.agreed) < keptHashes {
-		o.memo.agreed[hashes] = total
-	}
-	difference.Count, _, difference.Last = wrong.Span()
-	return total, difference, err
+	return total, err
 }
 
-// values returns a reference that covers a chunk, into which it may download.
-func (b baselineOutput) values(c workload.Chunk) (reference, error) {
-	if b.kept != nil {
-		return *b.kept, nil
+// difference compares an output with another trial's, and describes the elements that differ.
+func (v *Verifier) difference(o *output, theirs *reference) (match.Result, observation.Elements, error) {
+	ref := &reference{typ: o.Type, generate: theirs.generate, data: theirs.data, slack: o.ref.slack}
+	if o.AnyOrder {
+		ref.slack = largestSlack(o.ref.slack)
 	}
-	return reference{typ: b.Type, data: c.Data, first: c.First}, b.Read(c)
+	return examine(o.Buffer, v.ruleBetweenTrials(o), ref, match.NewSet(o.Count))
+}
+
+// largestSlack gives every number the largest finite slack of any, for elements that have left their places.
+func largestSlack(slack []float32) []float32 {
+	var largest float32
+	for _, s := range slack {
+		if s <= maxSlack {
+			largest = max(largest, s)
+		}
+	}
+	if largest == 0 {
+		return nil
+	}
+	return slices.Repeat([]float32{largest}, len(slack))
 }

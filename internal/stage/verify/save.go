@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/twinbench/twinbench/internal/base/files"
@@ -40,4 +41,16 @@ func writeArray(path string, b workload.Buffer, scan func(func(workload.Chunk) e
 			return err
 		})
 	})
+}
+
+// readArray reads a .npy file that must have a buffer's type and length.
+func readArray(path string, b workload.Buffer) ([]byte, error) {
+	f, err := npy.Open(path, b.Type)
+	if err != nil {
+		return nil, err
+	}
+	if f.Count != b.Count {
+		return nil, fmt.Errorf("%s holds %d elements, and %s has %d", path, f.Count, b.Name, b.Count)
+	}
+	return f.Read()
 }

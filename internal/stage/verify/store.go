@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"runtime/debug"
@@ -17,11 +16,12 @@ import (
 type Store struct {
 	references map[load.Key]*reference
 	memos      map[*load.Buffer]*memo
+	kept       map[string]bool // the files that [Verifier.Keep] has written
 }
 
 // NewStore returns an empty store.
 func NewStore() *Store {
-	return &Store{references: map[load.Key]*reference{}, memos: map[*load.Buffer]*memo{}}
+	return &Store{references: map[load.Key]*reference{}, memos: map[*load.Buffer]*memo{}, kept: map[string]bool{}}
 }
 
 // keptHashes bounds what a memo remembers.
@@ -32,6 +32,8 @@ type memo struct {
 	guards []byte                     // the pattern that its guards were last given
 	passed map[uint64]match.Result    // contents already found right, by hash
 	agreed map[[2]uint64]match.Result // contents already found to agree with a baseline's, by their hashes
+
+	needsScale bool // some contents passed only by it, which the device does not know
 }
 
 func (s *Store) memo(b *load.Buffer) *memo {
@@ -42,31 +44,6 @@ func (s *Store) memo(b *load.Buffer) *memo {
 	return s.memos[b]
 }
 
-// reference returns an output's reference, or nil if it has none. One from an Expect function is computed once.
-func (v *Verifier) reference(ctx context.Context, b *load.Buffer) (*reference, error) {
-	s, announce := v.store, v.job.Announce
-	if s.Has(b.Key) || b.Expect == nil {
-		return s.references[b.Key], nil
-	}
-	if b.Prepare != nil {
-		announce.Doing("computing the reference", 0)
-		if err := b.Prepare(ctx, v.options.Timeout); err != nil {
-			return nil, err
-		}
-	}
-	ref := &reference{typ: b.Type, generate: b.Expect}
-	if b.Count*b.Type.PackedBytes() <= maxKeptReference {
-		announce.Doing("computing the reference", 0)
-		var err error
-		ref, err = computeReference(b.Buffer)
-		if err != nil {
-			return nil, err
-		}
-	}
-	s.references[b.Key] = ref
-	return ref, nil
-}
-
 // Has reports whether the reference of a key is at hand.
 func (s *Store) Has(key load.Key) bool { return s.references[key] != nil }
 
@@ -75,7 +52,7 @@ func (s *Store) Keep(jobs []*load.Job) {
 	const worthReturning = 64 << 20
 	freed := 0
 	for key, ref := range s.references {
-		if !slices.ContainsFunc(jobs, func(j *load.Job) bool { return j.Uses(key) }) {
+		if !slices.ContainsFunc(jobs, func(j *load.Job) bool { return j.Uses(key) || j.HasRival(key) }) {
 			freed += len(ref.data)
 			delete(s.references, key)
 		}
@@ -102,9 +79,11 @@ func (s *Store) TakeVariant(job *load.Job, from *Verifier) error {
 				"totals can be compared with `compare: sum`",
 				job.Trial.Origin(), from.job.Trial.Case.Variant, b.Name, b.Count, b.Type.Name)
 		}
-		if err := s.take(job.Key(b.Name), from, from.outputs[i]); err != nil {
+		key := job.Key(b.Name)
+		if err := s.take(key, from, from.outputs[i]); err != nil {
 			return err
 		}
+		s.references[key].ofVariant = true
 	}
 	return nil
 }
@@ -126,7 +105,9 @@ func (s *Store) take(key load.Key, from *Verifier, o *output) error {
 	if err != nil {
 		return err
 	}
-	s.references[key] = &reference{typ: o.Type, data: data, precedent: from.asPrecedent()}
+	ref := outputReference(o.Buffer.Buffer, data)
+	ref.precedent = from.asPrecedent()
+	s.references[key] = ref
 	return nil
 }
 

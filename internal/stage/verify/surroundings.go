@@ -8,6 +8,7 @@ import (
 	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/internal/stage/load"
 	"github.com/twinbench/twinbench/internal/stage/observation"
+	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -41,16 +42,20 @@ func (v *Verifier) setGuards(second bool) error {
 	return nil
 }
 
-// checkSurroundings looks for writes outside the outputs, adds them to seen, and reports whether there was none.
+// checkSurroundings looks for writes outside the outputs, adds them to seen, and reports
+// whether there was none but those that the job allows.
 func (v *Verifier) checkSurroundings(seen *observation.Verification) (intact bool, err error) {
+	intact = true
+	allows := v.job.Description.Allows
 	for _, b := range v.job.Buffers {
 		overruns, err := v.overruns(b)
 		if err != nil {
 			return false, err
 		}
 		seen.Overruns = append(seen.Overruns, overruns...)
+		intact = intact && (overruns == nil || allows(results.OutOfBoundsWrite, b.Name))
 	}
-	if len(seen.Overruns) > 0 {
+	if !intact {
 		return false, nil // before the process is trusted with anything more
 	}
 	for _, b := range v.job.Buffers {
@@ -61,11 +66,16 @@ func (v *Verifier) checkSurroundings(seen *observation.Verification) (intact boo
 		if err != nil {
 			return false, err
 		}
-		if changed != nil {
-			seen.ChangedInputs = append(seen.ChangedInputs, *changed)
+		if changed == nil {
+			continue
+		}
+		seen.ChangedInputs = append(seen.ChangedInputs, *changed)
+		if !allows(results.InputModified, b.Name) { // or else it is restored before each launch
+			b.MarkDamaged()
+			intact = false
 		}
 	}
-	return len(seen.ChangedInputs) == 0, nil
+	return intact, nil
 }
 
 // overruns returns the changed elements of each guard that no longer holds its pattern.
@@ -114,10 +124,9 @@ func overrun(b workload.Buffer, offset int64, got, pattern []byte) observation.E
 // changedElements returns the elements of an input that a kernel has changed, or nil if it is intact.
 func changedElements(b *load.Buffer) (*observation.Elements, error) {
 	hash, err := b.Hash()
-	if err != nil || hash == b.InputHash {
+	if err != nil || hash == b.FirstHash {
 		return nil, err
 	}
-	b.MarkDamaged()
 	original := &reference{typ: b.Type, generate: b.Fill}
 	changed := match.NewSet(b.Count)
 	if _, err := compareOnHost(b, match.Rule{Type: b.Type}, original, changed); err != nil {

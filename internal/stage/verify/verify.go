@@ -21,6 +21,10 @@ type Options struct {
 
 	// SavePath, if set, names the file to which each buffer is written.
 	SavePath func(buffer string) string
+
+	Cache   string   // a folder for costly references
+	Keep    KeepFunc // if set, [Verifier.Keep] stores the outputs
+	Against FindFunc // if set, kept outputs take the place of every reference
 }
 
 // Verifier verifies one loaded job, before and after it is timed.
@@ -30,6 +34,8 @@ type Verifier struct {
 	options Options
 	outputs []*output
 	last    Launch
+
+	referenceTime time.Duration
 }
 
 // New returns the verifier of a job whose buffers are uploaded.
@@ -50,19 +56,30 @@ func (v *Verifier) Before(ctx context.Context) (observation.Verification, error)
 		}
 		v.outputs = append(v.outputs, &output{Buffer: b, ref: ref, memo: v.store.memo(b)})
 	}
-	return v.verifyUnder(ctx, firstConditions)
+	seen, err := v.verifyUnder(ctx, firstConditions)
+	if err == nil && len(seen.Overruns) == 0 {
+		err = v.holdForKeeping()
+	}
+	return seen, err
 }
 
-// After is a verification after timing, under other conditions.
-func (v *Verifier) After(ctx context.Context) (observation.Verification, error) {
+// After is one of the [Verifier.Passes] after timing, counted from 0. Each has other conditions than the first launch.
+func (v *Verifier) After(ctx context.Context, pass int) (observation.Verification, error) {
 	// The guards still hold their last pattern, and would show an overrun that only some timed launches made.
-	v.job.Announce.Doing("checking the result", v.patience())
-	seen := observation.Verification{AfterTiming: true}
-	intact, err := v.checkSurroundings(&seen)
-	if err != nil || !intact {
-		return seen, err
+	if pass == 0 {
+		v.job.Announce.Doing("checking the result", v.patience())
+		seen := observation.Verification{AfterTiming: true}
+		intact, err := v.checkSurroundings(&seen)
+		if err != nil || !intact {
+			return seen, err
+		}
 	}
-	return v.verifyUnder(ctx, secondConditions)
+	seen, err := v.verifyUnder(ctx, conditionsOf(pass))
+	// Under one poison, an output that is full of -1 could not be told from one that is not written.
+	if err == nil && pass == 0 && seen.Outputs == nil && !v.job.Trial.Awkward {
+		seen.Outputs = v.unwrittenWhole()
+	}
+	return seen, err
 }
 
 // Expose launches the job once for a memory checker to watch, and returns where each buffer starts.
@@ -79,7 +96,7 @@ func (v *Verifier) Expose(ctx context.Context) (map[string]uint64, error) {
 }
 
 func (v *Verifier) verifyUnder(ctx context.Context, c conditions) (observation.Verification, error) {
-	seen := observation.Verification{AfterTiming: c == secondConditions}
+	seen := observation.Verification{AfterTiming: c != firstConditions}
 	if err := v.launch(ctx, c); err != nil {
 		return seen, err
 	}
@@ -134,7 +151,7 @@ func (v *Verifier) objection() (string, error) {
 
 // referenced reports whether an output is held against values that are known to be right.
 func (v *Verifier) referenced(o *output) bool {
-	return o.Expect != nil || (v.options.ByVariant && !o.Unordered)
+	return !o.Unordered && (o.Expect != nil || v.options.ByVariant || v.options.Against != nil)
 }
 
 // agreement sums up the outputs' comparisons so far.

@@ -13,6 +13,7 @@ type compiler struct {
 	Scope
 	indices []string // of the enclosing sums
 	draws   int      // calls of rand() so far
+	sums    int      // likewise
 }
 
 func plain(name string) string { return strings.TrimPrefix(name, mark) }
@@ -22,7 +23,7 @@ func (c *compiler) compile(node ast.Node) Value {
 	case *ast.IntegerNode:
 		return Int(int64(n.Value))
 	case *ast.FloatNode:
-		return Real(n.Value)
+		return c.Rounding.constant(n.Value)
 	case *ast.BoolNode:
 		return truth(func(*State) bool { return n.Value })
 	case *ast.StringNode:
@@ -32,7 +33,8 @@ func (c *compiler) compile(node ast.Node) Value {
 	case *ast.UnaryNode:
 		return unary(n.Operator, c.compile(n.Node))
 	case *ast.BinaryNode:
-		return binary(n.Operator, c.compile(n.Left), c.compile(n.Right))
+		a, b := c.compile(n.Left), c.compile(n.Right)
+		return c.Rounding.operator(n.Operator, binary(n.Operator, a, b), a, b)
 	case *ast.ConditionalNode:
 		return choose(c.compile(n.Cond).Number(), c.compile(n.Exp1), c.compile(n.Exp2))
 	case *ast.CallNode:
@@ -58,7 +60,7 @@ func (c *compiler) variable(node ast.Node) Value {
 	if !known || index != nil {
 		abort.Fail("%w", err)
 	}
-	return Real(constant)
+	return c.Rounding.constant(constant)
 }
 
 // path takes apart a variable such as p[i].x, from its end.
@@ -86,8 +88,8 @@ func (c *compiler) path(node ast.Node) (path []string, index Index) {
 
 func (c *compiler) call(name string, nodes []ast.Node) Value {
 	switch {
-	case name == "sum" && c.Terms > 0:
-		return c.sum(nodes)
+	case name == "sum" && c.Sums:
+		return c.sum(nodes, len(c.indices))
 	case name == "rand" && c.Random != nil && len(nodes) == 0:
 		c.draws++
 		return c.Random(c.draws)
@@ -105,5 +107,5 @@ func (c *compiler) call(name string, nodes []ast.Node) Value {
 	for i, node := range nodes {
 		args[i] = c.compile(node)
 	}
-	return f.compile(args)
+	return c.Rounding.function(f, f.compile(args), args)
 }

@@ -92,6 +92,14 @@ func translateNumber(decimal, suffix string) string {
 // Mentions reports whether the expression has a name in it.
 func (f *Formula) Mentions(name string) bool { return f != nil && slices.Contains(f.Names, name) }
 
+// Algebraic reports whether the expression calls no function that is often written in other ways, as tanh and erfc are.
+func (f *Formula) Algebraic() bool {
+	return !slices.ContainsFunc(f.Names, func(name string) bool {
+		function, _ := lookupFunction(name)
+		return function.transcendental
+	})
+}
+
 // Index gives the index of an array's element.
 type Index = func(*State) int64
 
@@ -104,8 +112,11 @@ type Scope struct {
 	// Random returns the numbers of the n-th call of rand(). Without it there is no rand().
 	Random func(n int) Value
 
-	// Terms is the most that sums may add for one element. With 0 there is no sum().
-	Terms float64
+	// Sums says that there is a sum().
+	Sums bool
+
+	// Rounding, if set, gives the value a bound; see [NotingBound].
+	Rounding *Rounding
 }
 
 // Compile compiles the expression. Both that and evaluating the value fail through package abort.

@@ -9,7 +9,7 @@ import (
 )
 
 func evaluate(text string) (result string) {
-	scope := Scope{Terms: 1e6, Lookup: func(path []string, index func(*State) int64) (Value, error) {
+	scope := Scope{Sums: true, Lookup: func(path []string, index func(*State) int64) (Value, error) {
 		switch strings.Join(path, ".") {
 		case "n":
 			return Int(10), nil
@@ -75,7 +75,7 @@ func TestRefusals(t *testing.T) {
 		"[1, 2]":                            "has no meaning",
 		"rand()":                            "only fill and expect",
 		"sum(n)":                            "sum(k, from, to, term)",
-		"sum(j, 0, 1e4, sum(k, 0, 1e4, 1))": "over 1e+11 terms",
+		"sum(j, 0, 1e6, sum(k, 0, 1e6, 1))": "over 1e+11 terms",
 		strings.Repeat("1+", 1000) + "1":    "over the limit of 2000",
 		`readFile("/etc/passwd")`:           "no function",
 		"$env":                              "error",

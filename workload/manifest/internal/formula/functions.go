@@ -18,6 +18,35 @@ const twoOrMore = 0
 type function struct {
 	arguments int // or twoOrMore
 	compile   func(args []Value) Value
+
+	// Its result has a bound if one of these is set: the function itself, or a way to compile it from parts that have.
+	smooth func(a, b float64) float64
+	expand func(r *Rounding, args []Value) Value
+
+	transcendental bool
+}
+
+func smooth1(f func(float64) float64) function {
+	result := real1(f)
+	result.smooth = func(x, _ float64) float64 { return f(x) }
+	return result
+}
+
+func smooth2(f func(a, b float64) float64) function {
+	result := real2(f)
+	result.smooth = f
+	return result
+}
+
+func transcendental(f func(float64) float64) function {
+	result := smooth1(f)
+	result.transcendental = true
+	return result
+}
+
+func (f function) expanding(expand func(*Rounding, []Value) Value) function {
+	f.expand = expand
+	return f
 }
 
 func real1(f func(float64) float64) function {
@@ -57,43 +86,43 @@ func fold(wholes, reals function) function {
 }
 
 var (
-	least    = fold(whole2(func(a, b int64) int64 { return min(a, b) }), real2(math.Min))
-	greatest = fold(whole2(func(a, b int64) int64 { return max(a, b) }), real2(math.Max))
+	least    = fold(whole2(func(a, b int64) int64 { return min(a, b) }), real2(math.Min)).expanding(selecting(math.Min))
+	greatest = fold(whole2(func(a, b int64) int64 { return max(a, b) }), real2(math.Max)).expanding(selecting(math.Max))
 )
 
 var functions = map[string]function{
-	"sqrt":  real1(math.Sqrt),
-	"cbrt":  real1(math.Cbrt),
-	"exp":   real1(math.Exp),
-	"exp2":  real1(math.Exp2),
-	"expm1": real1(math.Expm1),
-	"log":   real1(math.Log),
-	"log2":  real1(math.Log2),
-	"log10": real1(math.Log10),
-	"log1p": real1(math.Log1p),
-	"sin":   real1(math.Sin),
-	"cos":   real1(math.Cos),
-	"tan":   real1(math.Tan),
-	"asin":  real1(math.Asin),
-	"acos":  real1(math.Acos),
-	"atan":  real1(math.Atan),
-	"sinh":  real1(math.Sinh),
-	"cosh":  real1(math.Cosh),
-	"tanh":  real1(math.Tanh),
-	"erf":   real1(math.Erf),
-	"erfc":  real1(math.Erfc),
+	"sqrt":  smooth1(math.Sqrt),
+	"cbrt":  smooth1(math.Cbrt),
+	"exp":   transcendental(math.Exp),
+	"exp2":  transcendental(math.Exp2),
+	"expm1": transcendental(math.Expm1),
+	"log":   transcendental(math.Log),
+	"log2":  transcendental(math.Log2),
+	"log10": transcendental(math.Log10),
+	"log1p": transcendental(math.Log1p),
+	"sin":   transcendental(math.Sin),
+	"cos":   transcendental(math.Cos),
+	"tan":   transcendental(math.Tan),
+	"asin":  transcendental(math.Asin),
+	"acos":  transcendental(math.Acos),
+	"atan":  transcendental(math.Atan),
+	"sinh":  transcendental(math.Sinh),
+	"cosh":  transcendental(math.Cosh),
+	"tanh":  transcendental(math.Tanh),
+	"erf":   transcendental(math.Erf),
+	"erfc":  transcendental(math.Erfc),
 	"floor": real1(math.Floor),
 	"ceil":  real1(math.Ceil),
 	"round": real1(math.Round),
 	"trunc": real1(math.Trunc),
 	"int":   real1(math.Trunc),
-	"fabs":  real1(math.Abs),
-	"rsqrt": real1(func(x float64) float64 { return 1 / math.Sqrt(x) }),
-	"float": real1(func(x float64) float64 { return float64(float32(x)) }),
+	"fabs":  {arguments: 1, compile: realAbs},
+	"rsqrt": smooth1(func(x float64) float64 { return 1 / math.Sqrt(x) }),
+	"float": smooth1(func(x float64) float64 { return float64(float32(x)) }),
 
-	"atan2": real2(math.Atan2),
-	"pow":   real2(math.Pow),
-	"hypot": real2(math.Hypot),
+	"atan2": smooth2(math.Atan2),
+	"pow":   smooth2(math.Pow),
+	"hypot": smooth2(math.Hypot),
 	"fmod":  real2(math.Mod),
 
 	"min":   least,
@@ -101,8 +130,8 @@ var functions = map[string]function{
 	"max":   greatest,
 	"fmax":  greatest,
 	"abs":   {arguments: 1, compile: abs},
-	"clamp": {arguments: 3, compile: clamp},
-	"fma":   {arguments: 3, compile: fma},
+	"clamp": {arguments: 3, compile: clamp, expand: boundedClamp},
+	"fma":   {arguments: 3, compile: fma, expand: boundedFMA},
 
 	"ceildiv": whole2(ceilDiv),
 	"div":     whole2(func(a, b int64) int64 { return a / divisor(b) }),
@@ -113,21 +142,28 @@ var functions = map[string]function{
 	"bitshr":  whole2(func(a, b int64) int64 { return a >> uint64(b) }),
 }
 
-func findFunction(name string) function {
+func lookupFunction(name string) (function, bool) {
 	f, known := functions[name]
 	if !known {
 		f, known = functions[strings.TrimSuffix(name, "f")] // as in C's sqrtf
 	}
+	return f, known
+}
+
+func findFunction(name string) function {
+	f, known := lookupFunction(name)
 	if !known {
 		abort.Fail("there is no function %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(functions))))
 	}
 	return f
 }
 
+func realAbs(args []Value) Value { return keepingBound(math.Abs, args[0]) }
+
 func abs(args []Value) Value {
 	x := args[0].Int
 	if x == nil {
-		return real1(math.Abs).compile(args)
+		return realAbs(args)
 	}
 	return Whole(func(s *State) int64 {
 		n := x(s)
@@ -142,6 +178,16 @@ func clamp(args []Value) Value {
 }
 
 func fma(args []Value) Value { return binary("+", binary("*", args[0], args[1]), args[2]) }
+
+func boundedClamp(r *Rounding, args []Value) Value {
+	raised := greatest.expand(r, args[:2])
+	return least.expand(r, []Value{raised, args[2]})
+}
+
+func boundedFMA(r *Rounding, args []Value) Value {
+	product := r.operator("*", binary("*", args[0], args[1]), args[0], args[1])
+	return r.operator("+", binary("+", product, args[2]), product, args[2])
+}
 
 func ceilDiv(a, b int64) int64 {
 	inexact := a%divisor(b) != 0

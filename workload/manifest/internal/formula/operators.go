@@ -20,7 +20,17 @@ func choose(test func(*State) float64, a, b Value) Value {
 	if a.Int != nil && b.Int != nil {
 		return Whole(pick(test, a.Int, b.Int))
 	}
-	return Value{Real: pick(test, a.Number(), b.Number())}
+	v := Value{Real: pick(test, a.Number(), b.Number())}
+	if a.bounded != nil || b.bounded != nil {
+		x, y := a.withBound(), b.withBound()
+		v.bounded = func(s *State) (float64, float64) {
+			if test(s) != 0 {
+				return x(s)
+			}
+			return y(s)
+		}
+	}
+	return v
 }
 
 func pick[T any](test func(*State) float64, a, b func(*State) T) func(*State) T {
@@ -42,7 +52,7 @@ func unary(operator string, v Value) Value {
 	case v.Int != nil:
 		return binary("-", Int(0), v)
 	default:
-		return Value{Real: func(s *State) float64 { return -x(s) }}
+		return keepingBound(func(x float64) float64 { return -x }, v)
 	}
 }
 

@@ -14,26 +14,54 @@ type sum struct {
 	depth    int // among the sums that enclose it, which says where its k is kept
 	from, to func(*State) int64
 	term     func(*State) float64
-	limit    float64 // on its turns, multiplied by those of the enclosing sums
+	encloses bool // its term has a sum in it
+
+	// These serve its bound. A kernel may run sums of sums as one loop, so they share the loop of the outermost.
+	rounding    *Rounding
+	boundedTerm boundFunc
+	loop        int  // the depth of that sum
+	ofSums      bool // its term is a sum and nothing else
 }
 
-// sum compiles sum(k, from, to, term).
-func (c *compiler) sum(nodes []ast.Node) Value {
+// sum compiles sum(k, from, to, term), as part of the loop of the sum at some depth.
+func (c *compiler) sum(nodes []ast.Node, loop int) Value {
 	index := sumIndex(nodes)
 	depth := len(c.indices)
 	if depth == maxDepth || slices.Contains(c.indices, index) {
 		abort.Fail("sums nest at most %d deep, each with an index of its own", maxDepth)
 	}
 	m := &sum{
-		depth: depth,
-		from:  c.compile(nodes[1]).Exactly(),
-		to:    c.compile(nodes[2]).Exactly(),
-		limit: c.Terms,
+		depth: depth, loop: loop, rounding: c.Rounding,
+		from: c.compile(nodes[1]).Exactly(),
+		to:   c.compile(nodes[2]).Exactly(),
 	}
+	c.sums++
+	before := c.sums
 	c.indices = append(c.indices, index)
-	m.term = c.compile(nodes[3]).Number()
+	var term Value
+	if inner := sumArguments(nodes[3]); inner != nil {
+		m.ofSums = true
+		term = c.sum(inner, loop)
+	} else {
+		term = c.compile(nodes[3])
+	}
 	c.indices = c.indices[:depth]
-	return Value{Real: m.evaluate}
+	m.term, m.boundedTerm = term.Number(), term.withBound()
+	m.encloses = c.sums > before
+	if c.Rounding == nil {
+		return Value{Real: m.evaluate}
+	}
+	return Value{Real: m.evaluate, bounded: m.evaluateBounded}
+}
+
+// sumArguments returns the arguments of a node that is a call of sum, or nil.
+func sumArguments(node ast.Node) []ast.Node {
+	if call, ok := node.(*ast.CallNode); ok {
+		if name, ok := call.Callee.(*ast.IdentifierNode); ok && plain(name.Value) == "sum" {
+			return call.Arguments
+		}
+	}
+	return nil
 }
 
 func sumIndex(nodes []ast.Node) string {
@@ -46,24 +74,79 @@ func sumIndex(nodes []ast.Node) string {
 	return ""
 }
 
-func (m *sum) evaluate(s *State) float64 {
-	from, to := m.from(s), m.to(s)
-	turns := max(float64(to)-float64(from), 0)
-	outer := s.enclosing
-	s.enclosing = max(outer, 1) * turns
-	if s.enclosing > m.limit {
-		abort.Fail("its sums would add over %g terms in all; compute the values elsewhere and name a .npy file",
-			MaxTerms)
+// enter returns the sum's range, and what leave needs. It refuses one that is too long by itself.
+func (m *sum) enter(s *State) (from, to int64, enclosing float64) {
+	from, to = m.from(s), m.to(s)
+	enclosing = s.enclosing
+	s.enclosing = max(enclosing, 1) * max(float64(to)-float64(from), 0)
+	if s.enclosing > MaxTerms && !s.counting {
+		abort.Fail("%w", ErrTooManyTerms)
 	}
-	var total, magnitude float64
+	return from, to, enclosing
+}
+
+func (m *sum) evaluate(s *State) float64 {
+	from, to, enclosing := m.enter(s)
+	var total float64
+	if s.counting {
+		total = m.count(s, from, to)
+	} else {
+		for k := from; k < to; k++ {
+			s.indices[m.depth] = k
+			total += m.term(s)
+		}
+	}
+	s.enclosing = enclosing
+	return total
+}
+
+func (m *sum) evaluateBounded(s *State) (total, bound float64) {
+	from, to, enclosing := m.enter(s)
+	loop := &s.loops[m.loop]
+	if m.loop == m.depth {
+		*loop = plainLoop{}
+	}
 	for k := from; k < to; k++ {
 		s.indices[m.depth] = k
-		x := m.term(s)
+		x, dx := m.boundedTerm(s)
 		total += x
-		magnitude += math.Abs(x)
+		bound += dx
+		if !m.ofSums {
+			loop.add(x, m.rounding.Single)
+		}
 	}
-	s.enclosing = outer
-	s.Magnitude += magnitude
-	s.Terms += turns
-	return total
+	s.enclosing = enclosing
+	if m.loop == m.depth {
+		bound += loop.bound(m.rounding)
+	}
+	return total, bound
+}
+
+// plainLoop follows a kernel that adds the terms one by one.
+type plainLoop struct {
+	terms, magnitude float64 // their number, and the sum of their sizes
+	total            float64 // as that kernel has it
+	lost             float64 // by its roundings so far
+	mostLost         float64
+}
+
+func (l *plainLoop) add(x float64, single bool) {
+	total := l.total + x
+	if single {
+		total = float64(float32(total))
+	}
+	l.lost += x - (total - l.total)
+	l.total = total
+	l.terms++
+	l.magnitude += math.Abs(x)
+	if lost := math.Abs(l.lost); lost > l.mostLost {
+		l.mostLost = lost
+	}
+}
+
+// bound covers any order of adding. Random roundings grow with the root of their number. Terms
+// that are alike round the same way each time, and then the plain loop is the worst of the usual orders.
+func (l *plainLoop) bound(r *Rounding) float64 {
+	random := l.magnitude * max(r.Relative, 2*r.unit()*math.Sqrt(l.terms/r.Parts))
+	return max(random, 2*l.mostLost/r.Parts)
 }

@@ -11,11 +11,16 @@ import (
 type State struct {
 	I int64 // the element's index
 
-	// Sums add the size of each of their terms to Magnitude, and their number to Terms.
-	Magnitude, Terms float64
+	// Value and Bound are those of the last value from [NotingBound].
+	Value, Bound float64
 
 	indices   [maxDepth]int64
+	loops     [maxDepth]plainLoop
 	enclosing float64 // the turns of the sums now running, multiplied; 0 outside any
+
+	// While counting, sums add nothing but the number of their terms.
+	counting bool
+	counted  float64
 }
 
 // Value is a compiled expression: whole if Int is set, and a text if neither function is.
@@ -23,6 +28,8 @@ type Value struct {
 	Int  func(*State) int64
 	Real func(*State) float64
 	Text string
+
+	bounded boundFunc // nil if a kernel has the value exactly
 }
 
 // Whole returns the value of a function that gives whole numbers.
