@@ -145,6 +145,19 @@ func TestPhiloxKnownAnswer(t *testing.T) {
 	near(t, f2, g-math.Sqrt(f1*g), 1e-14)
 }
 
+func TestZDTsFirstObjectiveMustBeExact(t *testing.T) {
+	job := describe(t, "zdt", 5)
+	f := workload.Chunk{Data: make([]byte, 5*8)}
+	read := func(string) []byte { return f.Data }
+	if err := cmp.Or(job.Buffer("f").Expect(&f), job.Check(read)); err != nil {
+		t.Fatal(err)
+	}
+	backend.Values[float32](f.Data)[6] -= 0x1p-24
+	if err := job.Check(read); err == nil || !strings.Contains(err.Error(), "f1 of point 3") {
+		t.Errorf("a draw that is one step off gives %v", err)
+	}
+}
+
 func TestVoronoiByHand(t *testing.T) {
 	points := []point{{0.25, 0.5}, {0.5, 0.5}, {0.25, 0.5}}
 	equal(t, voronoiCells(3, func(i int64) point { return points[i] }),

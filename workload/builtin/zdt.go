@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 
@@ -41,11 +42,29 @@ func zdtJob(t task) (*workload.Job, error) {
 			return nil
 		},
 	}
-	return &workload.Job{
+	job := &workload.Job{
 		Buffers: []workload.Buffer{points},
 		Steps:   []workload.Step{t.launch("zdt", t.share(n), n, workload.ScalarArg(t.Seed), "f")},
 		Bytes:   8 * float64(n),
-	}, nil
+	}
+	if n <= mostExactPoints {
+		job.Check = func(read func(string) []byte) error { return checkDraws(read("f"), t.Seed) }
+	}
+	return job, nil
+}
+
+// mostExactPoints bounds the sizes at which checkDraws runs, since it needs all of the output on the host.
+const mostExactPoints = 1 << 16
+
+// checkDraws holds each f1 to its exact value. It is a random word and no more, but shares the tolerance of f2.
+func checkDraws(data []byte, seed uint64) error {
+	f := backend.Values[float32](data)
+	for i := range len(f) / 2 {
+		if want, _ := objectives(uint64(i), seed); f[2*i] != float32(want) {
+			return fmt.Errorf("f1 of point %d is %g, not %g", i, f[2*i], float32(want))
+		}
+	}
+	return nil
 }
 
 // philox is Philox4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3" (2011).
