@@ -49,6 +49,13 @@ type Library struct {
 	Hint     string   // for one that can be done without: what it is for, and where it comes from
 }
 
+// An OfflineBackend is a [Backend] whose compiler works without a device.
+type OfflineBackend interface {
+	// CompileOffline compiles a source for a common device. A mistake in the source
+	// is a [*BuildError]; any other error says what this machine lacks to compile it.
+	CompileOffline(source Source) (Report, error)
+}
+
 // A CheckedBackend is a [Backend] for whose kernels there are memory checkers.
 type CheckedBackend interface {
 	// Checkers returns them all, installed or not. It loads no driver.
@@ -62,12 +69,25 @@ type Checker struct {
 	Finds   string // what goes unseen without it, such as "races in shared memory"
 	Install string // how to get it
 	Path    string // empty if it is not installed
+	Misses  string // what the tool cannot see in any mode, such as "races in global memory"
 
 	Wrapper []string // a command to run the process under
 	Env     []string // added to the process's environment
 
 	// OwnDevice means that the checker is a device itself: the process's first of its API.
 	OwnDevice bool
+
+	// Last means that the mistakes which the other checkers find mislead this one, so it gets no kernel that has any.
+	Last bool
+
+	// Alone means that it needs a fresh process for each case, and so gets few.
+	Alone bool
+
+	// Capacity is the largest case that it can take, in MiB of buffers or in 2^18 work-items. It is at least 1.
+	Capacity float64
+
+	// Margin is the bytes around a buffer in which a stray address is that buffer's, and no other's.
+	Margin int64
 
 	// Parse returns the reports among the lines that the process printed.
 	Parse func(lines []string) []Access
@@ -82,6 +102,8 @@ const (
 	InvalidWrite     Hazard = "invalid write"
 	DataRace         Hazard = "data race"
 	DivergentBarrier Hazard = "divergent barrier"
+	Misaligned       Hazard = "misaligned access"
+	UnsetValue       Hazard = "unset value"
 )
 
 // Access is one report of a [Checker].
@@ -89,5 +111,6 @@ type Access struct {
 	Hazard  Hazard
 	What    string   // as in "it saw ...": "an invalid read of 4 bytes of global memory"
 	Places  []string // file:line; a race has two
+	Callers []string // the file:line of each call that led to the place, from the innermost
 	Address uint64   // in global memory; else 0
 }

@@ -15,8 +15,11 @@ import (
 type Outcome struct {
 	Row      results.Row
 	Mistakes []Mistake // the evidence behind the row's findings
-	Causes   []string  // those that the evidence supports
+	Causes   []string  // those that a checker or an experiment has proven
 	Warning  string    // the compiler's first
+
+	// Possibilities are explanations that fit the evidence, and that nothing has proven or refuted.
+	Possibilities []string
 
 	// Against is the earlier case that its outputs differ from, where there is no reference.
 	// Under [Settings.Compete] it is also set, with the row still ok, for a rival that computes something else.
@@ -50,7 +53,7 @@ type Mistake struct {
 	Count, First, Last int64
 
 	Expected, Actual string // at First, where known
-	Cause            string // where the evidence supports one
+	Cause            string // what else was seen, where that explains it
 }
 
 // String describes the mistake in a sentence.
@@ -64,46 +67,87 @@ func (o *Outcome) Fail(mistakes ...Mistake) {
 	o.Mistakes = append(o.Mistakes, mistakes...)
 }
 
-// AddCause adds a cause to the outcome and to its row's message.
+// AddCause adds a proven cause to the outcome and to its row's message.
 func (o *Outcome) AddCause(cause string) {
 	if cause != "" && !slices.Contains(o.Causes, cause) {
 		o.Causes = append(o.Causes, cause)
-		o.Row.Note(cause)
+		o.Row.Note("cause: " + cause)
 	}
 }
 
-// conclude finds the causes of one case's failures, and makes each trial's row.
+// conclude weighs the evidence on one case's trials, and makes each one's row.
 func conclude(trials []Trial, blank []results.Row, ended []record.Outcome) []Outcome {
 	known := make([]diagnose.Trial, len(trials))
 	for i, t := range trials {
-		known[i] = forDiagnosis(t, &ended[i])
+		known[i] = review(t, &ended[i])
 	}
+	dropRatiosToFailed(trials, ended)
 	outcomes := make([]Outcome, len(trials))
-	for i, causes := range diagnose.Causes(known) {
-		ended[i].Causes = causes
+	for i, possibilities := range diagnose.Possibilities(known) {
+		for _, text := range possibilities {
+			ended[i].Causes = append(ended[i].Causes, diagnose.Possibly(text))
+		}
 		outcomes[i] = newOutcome(blank[i], &ended[i])
+		outcomes[i].Possibilities = possibilities
 	}
 	return outcomes
 }
 
-func forDiagnosis(t Trial, o *record.Outcome) diagnose.Trial {
-	known := diagnose.Trial{
-		API: t.Device.API, Status: o.Status, Mistakes: o.Mistakes, Warning: o.Warning(), Parity: o.Parity,
-	}
+// review corrects an outcome by what only the whole of it shows, and returns what there is to explain it by.
+func review(t Trial, o *record.Outcome) diagnose.Trial {
+	known := diagnose.Trial{API: t.Device.API, Parity: o.Parity}
 	if o.Agreement != nil {
 		known.Reference = o.Agreement.Reference
 	}
-	if o.Status.Failed() {
-		if job, err := t.Workload.Describe(t.Case, t.Device); err == nil {
-			known.Job = job
+	known.Warnings = diagnose.Warnings(o.Build.Logs...)
+	ran := o.Status != results.Skipped && o.Status != results.BuildError
+	if ran && (o.Status.Failed() || known.Warnings != nil) {
+		known.Job, _ = t.Workload.Describe(t.Case, t.Device) // without one, nothing is explained
+	}
+	if known.Job != nil {
+		o.Mistakes = diagnose.WithoutBystanders(o.Mistakes, known.Job)
+		known.Warnings = diagnose.Reachable(known.Warnings, known.Job)
+		addProofs(o, known.Warnings, known.Job)
+	}
+	known.Status = o.Status
+	known.Mistakes = o.Mistakes
+	return known
+}
+
+// addProofs adds the mistakes that the compiler has proven, whatever the values were.
+func addProofs(o *record.Outcome, warnings []diagnose.Warning, job *workload.Job) {
+	for _, w := range warnings {
+		if !w.Proof {
+			continue
+		}
+		if diagnose.IsAllowed(job, w.Mistake()) {
+			o.Doubts = append(o.Doubts, diagnose.Allowed(w.Mistake()))
+			continue
+		}
+		o.Mistakes = append(o.Mistakes, w.Mistake())
+		if o.Status == results.OK {
+			o.Status = results.Wrong
 		}
 	}
-	return known
+}
+
+// dropRatiosToFailed takes the ratio from each trial whose baseline has turned out wrong since they were timed.
+func dropRatiosToFailed(trials []Trial, ended []record.Outcome) {
+	for i, t := range trials {
+		if !ended[i].Status.Failed() {
+			continue
+		}
+		for k := range ended {
+			if ended[k].Baseline == t.Device.ID && ended[i].Baseline == "" {
+				ended[k].Ratio = nil
+			}
+		}
+	}
 }
 
 func newOutcome(blank results.Row, o *record.Outcome) Outcome {
 	outcome := Outcome{
-		Row: record.Row(blank, o), Causes: o.Causes, Warning: o.Warning(),
+		Row: record.Row(blank, o), Warning: o.Warning(),
 		Against: o.Against, ReferenceTime: o.ReferenceTime, Addresses: o.Addresses,
 	}
 	for _, m := range o.Mistakes {

@@ -12,6 +12,7 @@ import (
 
 // Plan lists a sweep's cases and, unless it names its sizes, the same at awkward
 // ones: 1, a multiple of the local size and one either side of it, and primes.
+// Where a size reaches the kernel as a float, it adds one past 2^24.
 // It leaves out the awkward sizes that the workload cannot describe, and says so in a note.
 func Plan(devices []backend.Info, sweep bench.Sweep) (plan [][]bench.Trial, note string, err error) {
 	given, err := bench.Plan(devices, sweep)
@@ -23,12 +24,17 @@ func Plan(devices []backend.Info, sweep bench.Sweep) (plan [][]bench.Trial, note
 		known[fmt.Sprint(trials[0].Case)] = true
 	}
 	isKnown := func(trials []bench.Trial) bool { return known[fmt.Sprint(trials[0].Case)] }
-	for _, awkward := range awkwardSweeps(sweep) {
+	for _, awkward := range slices.Concat(awkwardSweeps(sweep), floatSweeps(devices, sweep)) {
 		cases, err := bench.Plan(devices, awkward)
 		if err != nil && note == "" {
 			note = fmt.Sprintf("%s was not checked at every awkward size: %v", sweep.Workload.Name, err)
 		}
 		plan = append(plan, slices.DeleteFunc(cases, isKnown)...)
+	}
+	for _, trials := range plan {
+		for i := range trials {
+			trials[i].Awkward = true
+		}
 	}
 	// Cases of one size stay together, since they are checked against each other.
 	plan = append(plan, given...)

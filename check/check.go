@@ -2,14 +2,15 @@
 //
 // It runs a sweep's cases and awkward ones, repeats small cases under the
 // memory checkers that are installed, and reports the smallest case that shows each mistake.
+// It tries out what it suspects, so that each cause that it gives is proven.
 package check
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
-	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/results"
 )
@@ -37,77 +38,86 @@ type Failure struct {
 	Cases int // that fail in this way
 }
 
-// entry is a trial and how it ended.
-type entry struct {
-	bench.Trial
-	bench.Outcome
-}
-
 // rechecks is how many more times each case is launched, to catch a result that changes.
 const rechecks = 4
 
+// hunt is a check under way.
+type hunt struct {
+	session *bench.Session
+	options Options
+
+	entries []*entry // in the plan's order
+	bySize  []*entry
+	notes   []string
+}
+
 // Run checks the cases of a plan. After an error, the result holds what was found so far.
+// The session forgets which trials passed first.
 func Run(ctx context.Context, session *bench.Session, plan [][]bench.Trial, options Options) (*Result, error) {
-	entries, err := verifyAll(ctx, session, plan, options)
-	bySize := slices.Clone(entries)
-	slices.SortStableFunc(bySize, func(a, b *entry) int {
+	options.Settings.Untimed = true
+	options.Settings.Rechecks = rechecks
+	h := &hunt{session: session, options: options}
+	err := h.verifyAll(ctx, plan)
+	h.bySize = slices.Clone(h.entries)
+	slices.SortStableFunc(h.bySize, func(a, b *entry) int {
 		return cmp.Compare(a.Case.Size.Product(), b.Case.Size.Product())
 	})
-	result := new(Result)
 	if err == nil {
-		session.Close()
-		result.Notes = runCheckers(ctx, bySize, options)
+		h.widenGuards(ctx)
+		session.Close() // a checker's process has the card to itself
+		h.runCheckers(ctx)
+		h.findExcesses(ctx)
+		h.findCauses(ctx)
+		session.Forget()
 		err = ctx.Err()
 	}
-	for _, e := range entries {
-		result.Rows = append(result.Rows, e.Row)
-	}
-	result.Failures = smallest(bySize)
-	return result, err
+	return h.result(), err
 }
 
-func verifyAll(ctx context.Context, session *bench.Session, plan [][]bench.Trial, options Options) ([]*entry, error) {
-	settings := options.Settings
-	settings.Untimed = true
-	settings.Rechecks = rechecks
-	var entries []*entry
+func (h *hunt) result() *Result {
+	result := &Result{Rows: rowsOf(h.entries), Notes: h.notes}
+	for _, group := range alike(h.bySize) {
+		smallest := group[0]
+		result.Failures = append(result.Failures,
+			Failure{Trial: smallest.Trial, Outcome: smallest.Outcome, Cases: len(group)})
+	}
+	return result
+}
+
+// note adds a note to the result, once.
+func (h *hunt) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(h.notes, text) {
+		h.notes = append(h.notes, text)
+	}
+}
+
+func (h *hunt) verifyAll(ctx context.Context, plan [][]bench.Trial) error {
 	for i, trials := range plan {
-		session.CompileAhead(ctx, settings, plan, i)
-		outcomes, err := verify(ctx, session, settings, trials)
+		h.session.CompileAhead(ctx, h.options.Settings, plan, i)
+		verify := h.verify
+		if triesFloats(trials[0]) {
+			verify = h.verifyPastFloats
+		}
+		entries, err := verify(ctx, h.options.Settings, trials)
 		if err != nil {
-			return entries, err
+			return err
 		}
-		var rows []results.Row
-		for k, outcome := range outcomes {
-			entries = append(entries, &entry{Trial: trials[k], Outcome: outcome})
-			rows = append(rows, outcome.Row)
+		h.entries = append(h.entries, entries...)
+		if h.options.Progress != nil && entries != nil {
+			h.options.Progress(rowsOf(entries))
 		}
-		if options.Progress != nil {
-			options.Progress(rows)
-		}
+	}
+	return nil
+}
+
+func (h *hunt) verify(ctx context.Context, settings bench.Settings, trials []bench.Trial) ([]*entry, error) {
+	outcomes, err := h.session.Measure(ctx, settings, trials...)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]*entry, len(outcomes))
+	for i, outcome := range outcomes {
+		entries[i] = &entry{Trial: trials[i], Outcome: outcome, peers: entries}
 	}
 	return entries, nil
-}
-
-// verify verifies a case and, if its values are wrong under relaxed arithmetic, tries it under strict.
-func verify(ctx context.Context, session *bench.Session, settings bench.Settings,
-	trials []bench.Trial) ([]bench.Outcome, error) {
-	outcomes, err := session.Measure(ctx, settings, trials...)
-	wrongValue := func(o bench.Outcome) bool { return slices.Contains(o.Row.Findings, results.WrongValue) }
-	if err != nil || trials[0].Case.Math == backend.Strict || !slices.ContainsFunc(outcomes, wrongValue) {
-		return outcomes, err
-	}
-	strict := slices.Clone(trials)
-	for i := range strict {
-		strict[i].Case.Math = backend.Strict
-	}
-	settings.Save = ""
-	again, err := session.Measure(ctx, settings, strict...)
-	for i := range again {
-		if wrongValue(outcomes[i]) && again[i].Row.Status == results.OK {
-			outcomes[i].AddCause(
-				"the results agree only under --math strict; if that is acceptable, widen the tolerance")
-		}
-	}
-	return outcomes, err
 }

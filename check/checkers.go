@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,14 +15,6 @@ type checker struct {
 	backend.Checker
 	api backend.API
 }
-
-// A checker is slow, so it gets few cases, and small ones.
-const (
-	casesPerVariant = 3
-	smallBytes      = 1 << 20
-	smallItems      = 1 << 18
-	smallFlops      = 5e6
-)
 
 // checkers returns those of every backend, installed or not.
 func checkers() []checker {
@@ -51,98 +42,79 @@ func Installed() (sanitizer, oclgrind string) {
 	return paths["compute-sanitizer"], paths["Oclgrind"]
 }
 
-// runCheckers adds to the entries what each checker finds, and returns notes on what was and was not looked for.
-func runCheckers(ctx context.Context, bySize []*entry, options Options) []string {
-	var notes []string
+// runCheckers adds to the entries what each checker finds, and notes what was and was not looked for.
+func (h *hunt) runCheckers(ctx context.Context) {
+	convicted := map[string]bool{}
 	for _, c := range checkers() {
-		notes = append(notes, c.run(ctx, bySize, options)...)
+		entries := c.launched(h.bySize)
+		if c.Last {
+			entries = slices.DeleteFunc(entries, func(e *entry) bool { return convicted[e.kernel()] })
+		}
+		if len(entries) == 0 {
+			continue
+		}
+		w := newWatcher(c, h.options.Settings)
+		h.runChecker(ctx, w, entries)
+		for _, e := range w.convicted {
+			convicted[e.kernel()] = true
+			h.noteTwins(c, e)
+		}
 	}
-	return notes
 }
 
-func (c checker) run(ctx context.Context, bySize []*entry, options Options) (notes []string) {
-	cases, tooLarge := c.choose(bySize)
-	missed := fmt.Sprintf("not looked for in %s: %s", c.api.Title(), c.Finds)
+func (h *hunt) runChecker(ctx context.Context, w *watcher, entries []*entry) {
+	missed := "not looked for in " + w.api.Title()
+	if w.Misses != "" {
+		defer h.note("%s: %s (%s cannot see them)", missed, w.Misses, w.Tool)
+	}
+	missed += ": " + w.Finds
 	switch {
-	case cases == nil && tooLarge == nil:
-		return nil
-	case options.NoCheckers:
-		return []string{missed}
-	case c.Path == "":
-		return []string{fmt.Sprintf("%s (%s is not installed; %s)", missed, c.Name, c.Install)}
+	case h.options.NoCheckers:
+		h.note("%s", missed)
+		return
+	case w.Path == "":
+		h.note("%s (%s is not installed; %s)", missed, w.Tool, w.Install)
+		return
 	}
-	if tooLarge != nil {
-		notes = append(notes, fmt.Sprintf("%s (%s has no case small enough for %s; add a small --size)",
-			missed, strings.Join(tooLarge, ", "), c.Name))
+	chosen := w.choose(entries)
+	if chosen.tooLarge != nil {
+		h.note("%s (%s has no case small enough for %s; add a small --size)",
+			missed, strings.Join(chosen.tooLarge, ", "), w.Name)
 	}
-	if err := c.bisect(ctx, cases, map[string]bool{}); err != nil {
-		return append(notes, fmt.Sprintf("%s (%s could not run every case: %v)", missed, c.Name, err))
+	for _, e := range chosen.unexplained {
+		h.note("%s fails, and is too large for %s", e.Row.Case(), w.Name)
 	}
-	if cases != nil {
-		notes = append(notes, fmt.Sprintf("%s was run on %s", c.Name, units.Count(len(cases), "small case")))
+	if err := w.watchAll(ctx, chosen); err != nil {
+		h.note("%s (%s could not run every case: %v)", missed, w.Name, err)
 	}
-	return notes
+	if len(w.ran) > 0 {
+		h.note("%s was run on %s", w.Name, units.Count(len(w.ran), "case"))
+	}
 }
 
-// choose picks each variant's smallest failing case, or else its smallest, its largest small one and one between.
-// It also names the variants that have no small case.
-func (c checker) choose(bySize []*entry) (cases []*entry, tooLarge []string) {
-	var variants []string
-	small := map[string][]*entry{}
-	for _, e := range c.launched(bySize) {
-		name := e.Row.Workload + " " + e.Row.Variant
-		if !slices.Contains(variants, name) {
-			variants = append(variants, name)
-		}
-		if e.small() {
-			small[name] = append(small[name], e)
+// noteTwins says that what a checker saw in one API's kernel is not known of another's.
+func (h *hunt) noteTwins(c checker, convicted *entry) {
+	for _, twin := range convicted.peers {
+		if twin.Device.API != c.api && twin.Row.Status == results.OK {
+			h.note("%s saw only the %s kernel of %s %s; look for the same mistake in the %s one, which passed",
+				c.Tool, c.api.Title(), twin.Row.Workload, twin.Row.Variant, twin.Device.API.Title())
 		}
 	}
-	for _, name := range variants {
-		all := small[name]
-		failing := slices.IndexFunc(all, (*entry).failed)
-		switch {
-		case all == nil:
-			tooLarge = append(tooLarge, name)
-		case failing >= 0:
-			cases = append(cases, all[failing])
-		default:
-			for k := range casesPerVariant {
-				cases = append(cases, all[k*(len(all)-1)/(casesPerVariant-1)])
-			}
-		}
-	}
-	return slices.Compact(cases), tooLarge
 }
 
-// launched returns the entries whose kernels ran and ended, on the first device of the checker's API.
+// launched returns the entries whose kernels ran, on the first device of the checker's API.
+// A kernel that hangs a card is not launched there again.
 func (c checker) launched(entries []*entry) []*entry {
+	statuses := []results.Status{results.OK, results.Wrong, results.Fault}
+	if c.OwnDevice {
+		statuses = append(statuses, results.Timeout)
+	}
 	var ran []*entry
 	for _, e := range entries {
-		ended := slices.Contains([]results.Status{results.OK, results.Wrong, results.Fault}, e.Row.Status)
 		sameDevice := ran == nil || e.Device.ID == ran[0].Device.ID
-		if e.Device.API == c.api && ended && sameDevice {
+		if e.Device.API == c.api && slices.Contains(statuses, e.Row.Status) && sameDevice {
 			ran = append(ran, e)
 		}
 	}
 	return ran
-}
-
-func (e *entry) failed() bool { return e.Row.Status.Failed() }
-
-func (e *entry) small() bool {
-	device := e.Device
-	device.ComputeUnits = 1 // as a simulator has; a launch that grows with them costs a real card nothing more
-	job, err := e.Workload.Describe(e.Case, device)
-	if err != nil {
-		return false
-	}
-	var bytes, items float64
-	for _, b := range job.Buffers {
-		bytes += float64(b.Bytes())
-	}
-	for _, step := range job.Steps {
-		items += float64(step.Geometry.Launched().Product())
-	}
-	return bytes <= smallBytes && items <= smallItems && job.Flops <= smallFlops
 }

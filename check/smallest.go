@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// kernel identifies a variant on a device.
-func (e *entry) kernel() string { return e.Row.Workload + " " + e.Row.Variant + " " + e.Row.Device }
-
 var digits = regexp.MustCompile(`\d+`)
+
+// withoutNumbers returns what a sentence has in common with those about other cases.
+func withoutNumbers(sentence string) string { return digits.ReplaceAllString(sentence, "") }
 
 // signs returns what an outcome shows, whatever the numbers.
 func (e *entry) signs() []string {
@@ -16,30 +16,30 @@ func (e *entry) signs() []string {
 	for _, finding := range e.Row.Findings {
 		signs = append(signs, string(finding))
 	}
-	for _, cause := range e.Causes {
-		signs = append(signs, digits.ReplaceAllString(cause, ""))
+	for _, text := range slices.Concat(e.Possibilities, e.confirmed) {
+		signs = append(signs, withoutNumbers(text))
 	}
 	return signs
 }
 
-// smallest returns the entries that fail with a sign that no smaller one showed.
-func smallest(bySize []*entry) []Failure {
-	var failures []Failure
+// alike groups the entries that fail. Each group starts with one that has a sign which no smaller one showed.
+func alike(bySize []*entry) [][]*entry {
+	var groups [][]*entry
 	var shown [][]string
 	for _, e := range bySize {
-		if !e.Row.Status.Failed() {
+		if !e.failed() {
 			continue
 		}
 		signs := e.signs()
 		i := slices.IndexFunc(shown, func(earlier []string) bool { return containsAll(earlier, signs) })
 		if i < 0 {
-			i = len(failures)
+			i = len(groups)
 			shown = append(shown, signs)
-			failures = append(failures, Failure{Trial: e.Trial, Outcome: e.Outcome})
+			groups = append(groups, nil)
 		}
-		failures[i].Cases++
+		groups[i] = append(groups[i], e)
 	}
-	return failures
+	return groups
 }
 
 func containsAll(set, members []string) bool {

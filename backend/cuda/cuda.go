@@ -25,6 +25,7 @@ type cudaBackend struct{}
 var (
 	_ backend.SurveyBackend   = cudaBackend{}
 	_ backend.CheckedBackend  = cudaBackend{}
+	_ backend.OfflineBackend  = cudaBackend{}
 	_ backend.TaskBackend     = cudaBackend{}
 	_ backend.BatchDevice     = (*device)(nil)
 	_ backend.MonitoredDevice = (*device)(nil)

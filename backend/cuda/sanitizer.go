@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,12 +13,20 @@ import (
 
 const sanitizerTool = "compute-sanitizer"
 
+// padding is the bytes that memcheck leaves free after each allocation.
+const padding = 4096
+
 // Checkers implements [backend.CheckedBackend].
 func (cudaBackend) Checkers() []backend.Checker {
 	path := nvrtc.Tool(sanitizerTool)
+	memcheck := sanitizer(path, "memcheck", "stray accesses that change no result",
+		fmt.Sprint("--padding=", padding), "--report-api-errors=no")
+	memcheck.Misses = "reads of unset shared memory, and races in global memory"
+	memcheck.Capacity = 1024
 	return []backend.Checker{
-		sanitizer(path, "memcheck", "stray accesses that change no result", "--padding=4096", "--report-api-errors=no"),
+		memcheck,
 		sanitizer(path, "racecheck", "races in shared memory"),
+		sanitizer(path, "synccheck", "barriers that only some threads reach"),
 	}
 }
 
@@ -30,10 +39,13 @@ func sanitizer(path, mode, finds string, options ...string) backend.Checker {
 		Install: "it comes with the CUDA toolkit",
 		Path:    path,
 		Parse:   parseSanitizer,
+
+		Capacity: 16,
+		Margin:   padding / 2,
 	}
 	if path != "" {
 		checker.Wrapper = append([]string{path, "--tool=" + mode}, options...)
-		checker.Wrapper = append(checker.Wrapper, "--show-backtrace=no")
+		checker.Wrapper = append(checker.Wrapper, "--show-backtrace=device")
 	}
 	return checker
 }
@@ -42,17 +54,25 @@ var (
 	sanitizerInvalid = regexp.MustCompile(`^=+ Invalid (?:__)?(\w+?)(?:__)? (read|write|atomic) of size (\d+)`)
 	sanitizerRace    = regexp.MustCompile(`^=+ (?:Error|Warning|ERROR|WARNING): .*Race reported`)
 	sanitizerPlace   = regexp.MustCompile(`^=+ .*\bat .*?0x\w+ in (.+:\d+)`)
-	sanitizerAddress = regexp.MustCompile(`^=+ +(?:Address|Access (?:to|at)) 0x(\w+) is`)
+	sanitizerAddress = regexp.MustCompile(`^=+ +(?:Address|Access (?:to|at)) 0x(\w+) is (misaligned)?`)
+	sanitizerCaller  = regexp.MustCompile(`^=+ +Device Frame: ?(?:.*\+0x\w+ in )?(.+?:\d+)`)
+	sanitizerBarrier = regexp.MustCompile(`^=+ Barrier error detected\. (?:Divergent thread|Invalid arguments)`)
+	sanitizerAlign   = regexp.MustCompile(`(?i)^=+ Misaligned shared or local address`)
+	sanitizerOther   = regexp.MustCompile(`^=+ \S`)
 )
 
 func parseSanitizer(lines []string) []backend.Access {
 	var reports []backend.Access
+	inReport := false // the details of a report of another kind are not the last one's
 	for _, line := range lines {
 		if report, ok := sanitizerHeading(line); ok {
 			reports = append(reports, report)
+			inReport = true
+		} else if sanitizerOther.MatchString(line) {
+			inReport = false
 		}
 		// A race's heading holds its first place too.
-		if len(reports) > 0 {
+		if inReport {
 			addSanitizerDetail(&reports[len(reports)-1], line)
 		}
 	}
@@ -65,18 +85,35 @@ func sanitizerHeading(line string) (backend.Access, bool) {
 		space, direction, bytes := m[1], m[2], m[3]
 		return access.Invalid(direction, bytes, space), true
 	}
-	if sanitizerRace.MatchString(line) {
+	switch {
+	case sanitizerRace.MatchString(line):
 		return backend.Access{Hazard: backend.DataRace, What: "a race in shared memory"}, true
+	case sanitizerBarrier.MatchString(line):
+		return access.Divergent(), true
+	case sanitizerAlign.MatchString(line):
+		return backend.Access{Hazard: backend.Misaligned, What: "a misaligned access to shared or local memory"}, true
 	}
 	return backend.Access{}, false
 }
 
 func addSanitizerDetail(report *backend.Access, line string) {
+	if m := sanitizerCaller.FindStringSubmatch(line); m != nil {
+		report.Callers = append(report.Callers, m[1])
+		return
+	}
 	if m := sanitizerPlace.FindStringSubmatch(line); m != nil {
 		access.AddPlace(report, m[1])
 		return
 	}
-	if m := sanitizerAddress.FindStringSubmatch(line); m != nil && strings.Contains(report.What, "global") {
+	m := sanitizerAddress.FindStringSubmatch(line)
+	if m == nil {
+		return
+	}
+	if strings.Contains(report.What, "global") {
 		report.Address, _ = strconv.ParseUint(m[1], 16, 64) // 0 means unknown
+	}
+	if m[2] != "" { // the heading is the same as for an access out of bounds
+		report.Hazard = backend.Misaligned
+		report.What = strings.Replace(report.What, "an invalid", "a misaligned", 1)
 	}
 }

@@ -30,6 +30,7 @@ func TestSanitizerTranscripts(t *testing.T) {
 			{Hazard: backend.DataRace, What: "a race in shared memory", Places: []string{"bad.cu:9", "bad.cu:10"}},
 		},
 	}
+	wants["atomic-past-backtrace"][0].Callers = []string{"bad.cu:18"}
 	archive, err := txtar.ParseFile("testdata/sanitizer.txtar")
 	ok(t, err)
 	if len(archive.Files) != len(wants) {
@@ -42,5 +43,35 @@ func TestSanitizerTranscripts(t *testing.T) {
 				t.Errorf("%s: got %+v, want %+v", file.Name, got, wants[file.Name])
 			}
 		}
+	}
+}
+
+// These reports are made up, in the forms that the tool's manual gives.
+func TestSanitizerTellsMisalignmentAndBarriersFromOverruns(t *testing.T) {
+	got := parseSanitizer(strings.Split(`========= Invalid __global__ read of size 16 bytes
+=========     at rows(const float *)+0x90 in k.cu:6
+=========     Access to 0x7f00000104 is misaligned
+=========     and is inside the nearest allocation at 0x7f00000000 of size 756 bytes
+========= Invalid __shared__ write of size 8 bytes
+=========     at 0x70 in /src/k.cu:7:rows(float const *)
+=========     Address 0x404 is misaligned
+=========     Device Frame:/src/k.cu:9:outer(float const *) [0x70]
+========= Barrier error detected. Divergent thread(s) in block.
+=========     at rows(const float *)+0xd0 in k.cu:8
+========= Some other report
+=========     at rows(const float *)+0xe0 in k.cu:99`, "\n"))
+	want := []backend.Access{
+		{
+			Hazard: backend.Misaligned, What: "a misaligned read of 16 bytes of global memory",
+			Places: []string{"k.cu:6"}, Address: 0x7f00000104,
+		},
+		{
+			Hazard: backend.Misaligned, What: "a misaligned write of 8 bytes of shared memory",
+			Places: []string{"/src/k.cu:7"}, Callers: []string{"/src/k.cu:9"},
+		},
+		{Hazard: backend.DivergentBarrier, What: "a barrier that only some of a group reach", Places: []string{"k.cu:8"}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }

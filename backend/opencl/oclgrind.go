@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -15,24 +16,39 @@ import (
 
 // Checkers implements [backend.CheckedBackend].
 func (openclBackend) Checkers() []backend.Checker {
+	path := findOclgrind()
+	// The search for unset values has a process to itself: a stray read or a race looks like one, and can crash it.
+	unset := oclgrind(path, "Oclgrind's search for unset values", "reads of unset memory", "OCLGRIND_UNINITIALIZED=1")
+	unset.Last = true
+	unset.Alone = true // it crashes once a buffer takes the place of one that was freed
+	return []backend.Checker{
+		oclgrind(path, "Oclgrind", "races, or stray accesses that change no result", "OCLGRIND_DATA_RACES=1"),
+		unset,
+	}
+}
+
+// oclgrind returns one mode of the Oclgrind at path, which is empty if there is none.
+func oclgrind(path, name, finds, mode string) backend.Checker {
 	checker := backend.Checker{
 		Tool:      "Oclgrind",
-		Name:      "Oclgrind",
-		Finds:     "races, or stray accesses that change no result",
+		Name:      name,
+		Finds:     finds,
 		Install:   "`sudo apt-get install oclgrind`",
-		Path:      findOclgrind(),
+		Path:      path,
 		OwnDevice: true,
+		Capacity:  8,
+		Margin:    1 << 46, // its buffers lie 2^48 bytes apart
 		Parse:     parseOclgrind,
 	}
-	if checker.Path != "" {
+	if path != "" {
 		checker.Env = []string{
-			cl.EnvVar + "=" + checker.Path,
-			"OCLGRIND_DATA_RACES=1",
+			cl.EnvVar + "=" + path,
+			mode,
 			"OCLGRIND_LOCAL_MEM_SIZE=1048576",
 			"OCLGRIND_MAX_ERRORS=2000",
 		}
 	}
-	return []backend.Checker{checker}
+	return checker
 }
 
 // findOclgrind returns the path of Oclgrind's ICD library, or "". Its launcher
@@ -59,18 +75,29 @@ var (
 	oclgrindInvalid = regexp.MustCompile(`^Invalid (read|write) of size (\d+) at (\w+) memory address 0x(\w+)`)
 	oclgrindRace    = regexp.MustCompile(`^(\w+-write) data race at (\w+) memory address 0x(\w+)`)
 	oclgrindPlace   = regexp.MustCompile(`^\s*At line (\d+)(?: \(column \d+\))? of (.+):$`)
+	oclgrindAlign   = regexp.MustCompile(`^(?:Invalid memory (load|store) - .*not aligned|Unaligned address on)`)
+	oclgrindUnset   = regexp.MustCompile(`^(?:Uninitialized (?:value|address) |Controlflow depends on uninitialized)`)
+	oclgrindKernel  = regexp.MustCompile(`^\s*Kernel: `)
 )
 
 func parseOclgrind(lines []string) []backend.Access {
 	var reports []backend.Access
+	kernels := 0 // each report names one, so what follows a second is about a report of another kind
 	for _, line := range lines {
 		if report, ok := oclgrindHeading(line); ok {
 			reports = append(reports, report)
+			kernels = 0
 			continue
 		}
-		if m := oclgrindPlace.FindStringSubmatch(line); m != nil && len(reports) > 0 {
-			access.AddPlace(&reports[len(reports)-1], m[2]+":"+m[1])
+		if oclgrindKernel.MatchString(line) {
+			kernels++
 		}
+		m := oclgrindPlace.FindStringSubmatch(line)
+		if m == nil || len(reports) == 0 || kernels > 1 {
+			continue
+		}
+		place := m[2] + ":" + m[1]
+		access.AddPlace(&reports[len(reports)-1], strings.TrimSuffix(place, ":0")) // code merged from several lines
 	}
 	return reports
 }
@@ -91,8 +118,14 @@ func oclgrindHeading(line string) (backend.Access, bool) {
 			Address: globalAddress(space, m[3]),
 		}, true
 	}
-	if strings.HasPrefix(line, "Work-group divergence detected (barrier)") {
-		return backend.Access{Hazard: backend.DivergentBarrier, What: "a barrier that only some of a group reach"}, true
+	if m := oclgrindAlign.FindStringSubmatch(line); m != nil {
+		return backend.Access{Hazard: backend.Misaligned, What: "a misaligned " + cmp.Or(m[1], "atomic")}, true
+	}
+	if oclgrindUnset.MatchString(line) {
+		return backend.Access{Hazard: backend.UnsetValue, What: "the use of a value that was never set"}, true
+	}
+	if strings.HasPrefix(line, "Work-group divergence detected") {
+		return access.Divergent(), true
 	}
 	return backend.Access{}, false
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/report"
 	"github.com/twinbench/twinbench/results"
+	"github.com/twinbench/twinbench/workload"
 )
 
 type checkFlags struct {
@@ -33,7 +34,8 @@ func checkCommand() *cobra.Command {
 		Short: "Hunt for wrong results and bad accesses, without timing",
 		Long: `Hunt for wrong results and bad accesses, at the given sizes and, unless --size
 is given, at awkward ones too. Small cases also run under compute-sanitizer and
-Oclgrind where those are installed. It reports the smallest case that fails.`,
+Oclgrind where those are installed. It reports the smallest case that fails.
+Without a card, a manifest's CUDA kernels are still compiled.`,
 		Example: "  twinbench check blur.yaml\n  twinbench check moveout --size 100x50x40 --local 64",
 		Args:    needsArguments("a workload or a manifest"),
 		RunE:    f.run,
@@ -62,9 +64,17 @@ func (f *checkFlags) check(cmd *cobra.Command, r request, record *bench.Record) 
 	console := newConsole(cmd)
 	session := console.session()
 	defer session.Close()
-	plan, notes, err := planChecks(cmd.Context(), session, r)
+	built, err := check.Build(cmd.Context(), session, r.choice, r.settings, r.sweeps)
 	if err != nil {
 		return err
+	}
+	plan, notes, err := planChecks(cmd.Context(), session, r)
+	if err != nil && built.Failures == nil {
+		fmt.Fprint(cmd.OutOrStdout(), noteLines(built.Notes))
+		return err
+	}
+	if err != nil { // the mistake in the source matters more
+		notes = []string{err.Error()}
 	}
 	missing, err := record.Missing(r.settings, plan)
 	if err != nil {
@@ -75,10 +85,12 @@ func (f *checkFlags) check(cmd *cobra.Command, r request, record *bench.Record) 
 	options := check.Options{Settings: r.settings, NoCheckers: f.noCheckers, Progress: console.advance}
 	result, err := check.Run(cmd.Context(), session, missing, options)
 	console.finish()
-	err = errors.Join(err, record.Add(result.Rows...))
+	r.selected.mark(result.Rows)
+	err = errors.Join(err, record.Add(slices.Concat(built.Rows, result.Rows)...))
 
-	text := f.summary(result.Failures, slices.Concat(notes, result.Notes), record.Rows())
-	_, writeErr := io.WriteString(cmd.OutOrStdout(), text)
+	failures := slices.Concat(built.Failures, result.Failures)
+	text := f.summary(failures, slices.Concat(built.Notes, notes, result.Notes), record.Rows())
+	_, writeErr := io.WriteString(cmd.OutOrStdout(), text+r.selected.unnamedNotRun())
 	return cmp.Or(err, writeErr, judge(record.Rows()))
 }
 
@@ -105,13 +117,19 @@ func (f *checkFlags) summary(failures []check.Failure, notes []string, rows []re
 	for _, failure := range failures {
 		f.describe(&out, failure)
 	}
+	out.WriteString(noteLines(notes))
+	skipped := func(row *results.Row) bool { return row.Status == results.Skipped }
+	out.WriteString(report.Tally(rows, skipped))
+	return out.String()
+}
+
+func noteLines(notes []string) string {
+	var out strings.Builder
 	for _, note := range notes {
 		if note != "" {
 			fmt.Fprintln(&out, table.Plain(note))
 		}
 	}
-	skipped := func(row *results.Row) bool { return row.Status == results.Skipped }
-	out.WriteString(report.Tally(rows, skipped))
 	return out.String()
 }
 
@@ -123,7 +141,11 @@ func (f *checkFlags) describe(out *strings.Builder, failure check.Failure) {
 		others = fmt.Sprintf(" (the smallest of %d such cases)", failure.Cases)
 	}
 	line("%s: %s on %s%s", row.Status, row.Case(), row.Device, others)
-	if row.Status != results.Wrong {
+	switch row.Status {
+	case results.Wrong:
+	case results.BuildError:
+		line("  %s", row.Message)
+	default:
 		first, _, _ := strings.Cut(row.Message, "; ")
 		line("  %s", first)
 	}
@@ -132,6 +154,9 @@ func (f *checkFlags) describe(out *strings.Builder, failure check.Failure) {
 	}
 	for _, cause := range failure.Causes {
 		line("  cause: %s", cause)
+	}
+	for _, possibility := range failure.Possibilities {
+		line("  possibly: %s", possibility)
 	}
 	line("  repeat: %s", f.repeatCommand(failure))
 	out.WriteString("\n")
@@ -151,18 +176,19 @@ func (f *checkFlags) repeatCommand(failure check.Failure) commandLine {
 
 	line := commandLine{"twinbench", "check", origin}
 	if len(failure.Workload.Variants) > 1 {
-		line.addFlag("variant", against.Variant, failed.Variant)
+		line.addFlag("variant", csvFields(against.Variant, failed.Variant)...)
 	}
 	line.addFlag("size", failed.Size.String())
 	line.addFlag("local", against.Local.String(), failed.Local.String())
-	for _, p := range failed.Params {
-		line.addFlag("param", p.Name+"="+commaList(against.Params.Get(p.Name), p.Value))
-	}
+	line.addParams(against.Params, failed.Params)
 	mayNeedAllDevices := failure.Row.Reference == results.NoReference || failure.Row.Parity != ""
-	if mayNeedAllDevices {
+	switch {
+	case failure.Device.ID == check.NoDevice:
+		line.addFlag("backend", string(failure.Device.API))
+	case mayNeedAllDevices:
 		line.addFlag("backend", f.backends...)
-		line.addFlag("device", f.devices...)
-	} else {
+		line.addFlag("device", csvFields(f.devices...)...)
+	default:
 		line.addFlag("device", failure.Device.ID)
 	}
 	if failed.Math != backend.Strict {
@@ -174,7 +200,20 @@ func (f *checkFlags) repeatCommand(failure check.Failure) commandLine {
 	if f.settings.Timeout != bench.DefaultTimeout {
 		line.addFlag("timeout", f.settings.Timeout.String())
 	}
+	line.addFlag("memory", f.memory)
+	line.addFlag("against", f.settings.Against)
 	return line
+}
+
+// csvFields quotes values for a flag that reads its list as a line of CSV.
+func csvFields(values ...string) []string {
+	fields := slices.Clone(values)
+	for i, value := range fields {
+		if strings.ContainsAny(value, ",\"\r\n") {
+			fields[i] = `"` + strings.ReplaceAll(value, `"`, `""`) + `"`
+		}
+	}
+	return fields
 }
 
 // commandLine is the words of a command. It prints as a shell reads it.
@@ -184,6 +223,20 @@ type commandLine []string
 func (c *commandLine) addFlag(name string, values ...string) {
 	if list := commaList(values...); list != "" {
 		*c = append(*c, "--"+name, list)
+	}
+}
+
+// addParams adds the parameters of two cases. It leaves out one with a value that --param
+// cannot spell: such a value is the workload's own, and the command runs it unasked.
+func (c *commandLine) addParams(first, second workload.Params) {
+	unspeakable := func(value string) bool { return strings.Contains(value, ",") || value != strings.TrimSpace(value) }
+	var done []string
+	for _, p := range slices.Concat(second, first) {
+		values := []string{first.Get(p.Name), second.Get(p.Name)}
+		if p.Value != "" && !slices.Contains(done, p.Name) && !slices.ContainsFunc(values, unspeakable) {
+			c.addFlag("param", p.Name+"="+commaList(values...))
+		}
+		done = append(done, p.Name)
 	}
 }
 

@@ -53,15 +53,15 @@ func diagnosis(result *check.Result, device string) (text string) {
 }
 
 func TestPitfallsAreDiagnosed(t *testing.T) {
-	// What follows a | needs a checker.
+	// What follows the first |, up to any second, needs a checker.
 	wants := map[string]string{
-		"global-as-grid":     `100x50x40 (wrong|fault|timeout) .*the grid launches 64 times the work-items needed \(256000 for 4000\)`,
-		"rounded-down":       `100x50x40 wrong \[unwritten_output\] stacked\[4000\]: 32 elements never written, first at index 3968.*the last 32 work-items were never launched`,
-		"no-bounds-test":     `1x1x1 wrong \[out_of_bounds_write\] stacked\[1\]: 63 elements written past its end.*rounded up from 1 to 64 work-items, and the kernel has no bounds test| .*invalid write of 4 bytes of global memory at \S*stack.c[ul]:6`,
-		"float-sides":        `4097x4097 wrong \[wrong_value\] out\[16785409\]: 4096 elements wrong.*past 2\^24`,
+		"global-as-grid":     `100x50x40 (wrong|fault|timeout) .*cause: the grid launches 64 times the work-items needed \(256000 for 4000\)`,
+		"rounded-down":       `100x50x40 wrong \[unwritten_output\] stacked\[4000\]: 32 elements never written, first at index 3968.*cause: the last 32 work-items were never launched`,
+		"no-bounds-test":     `1x1x1 wrong \[out_of_bounds_write\] stacked\[1\]: 63 elements written past its end| .*invalid write of 4 bytes of global memory at \S*stack.c[ul]:6| .*cause: the size was rounded up from 1 to 64 work-items, and the kernel has no bounds test`,
+		"float-sides":        `4097x4097 wrong \[wrong_value\] out\[16785409\]: 4096 elements wrong.*cause: the size is past 2\^24.* passes at 3585x4097`,
 		"wrong-stride":       `4x3 wrong \[out_of_bounds_write\] a\[48\]: 12 elements written past its end, first at index 48 \(got [\d.]+\)| .*wrong-stride.c[ul]:6\n`,
 		"own-bisector":       `1 wrong \[wrong_value\] sum\(area\).*\(expected 1, got 0\)`,
-		"local-array":        `1 (wrong|fault) .*the compiler warned: .*local-array.c[ul][:(]4\b`,
+		"local-array":        `1 (wrong|fault) \[.*undefined_behavior\].*the compiler warned: .*local-array.c[ul][:(]4\b`,
 		"one-block-of-state": `65 wrong \[out_of_bounds_write\] state\[64\]: 1 element written past its end| .*one-block-of-state.c[ul]:5`,
 		"missing-barrier":    `| 64 wrong \[.*race\].*saw a .*race in (local|shared) memory at \S*missing-barrier.c[ul]:[56] and \S*missing-barrier.c[ul]:[56]`,
 	}
@@ -72,6 +72,7 @@ func TestPitfallsAreDiagnosed(t *testing.T) {
 				t.Parallel()
 			}
 			plain, more, needsChecker := strings.Cut(wants[name], "| ")
+			more, last, _ := strings.Cut(more, "| ")
 			sweep := bench.Sweep{Workload: load(t, path)}
 			if strings.HasPrefix(plain, "100x50x40") {
 				sweep.Sizes = sizes(t, "100x50x40")
@@ -83,6 +84,7 @@ func TestPitfallsAreDiagnosed(t *testing.T) {
 				if slices.Contains(checked(t), d) {
 					want += more
 				}
+				want += last
 				got := diagnosis(result, d.ID)
 				t.Log(d.ID, got)
 				if want == "" {
@@ -119,7 +121,7 @@ func TestCheckRaisesNoFalseAlarm(t *testing.T) {
 		expect(t, r, "ok []")
 	}
 	for _, note := range result.Notes {
-		if t.Log(note); !strings.Contains(note, "was run on") {
+		if t.Log(note); !strings.Contains(note, "was run on") && !strings.Contains(note, "cannot see them") {
 			t.Error("a checker did not see every kernel")
 		}
 	}
@@ -134,6 +136,52 @@ func TestOnlyACheckerSeesAReadThatChangesNothing(t *testing.T) {
 	result := runCheck(t, checked(t), check.Options{}, sweep)
 	for _, r := range result.Rows {
 		expect(t, r, "wrong [out_of_bounds_read] x[100]: 1 element read outside it, first at index 100", "harmless-read.c", ":4")
+	}
+}
+
+func TestOclgrindsFindingsArePassedOn(t *testing.T) {
+	// A divergent barrier can hang a card.
+	cpu := choose(t, bench.Choice{APIs: []backend.API{backend.OpenCL}, Devices: []string{"cpu"}})[:1]
+	if backend.OpenCL.Backend().(backend.CheckedBackend).Checkers()[0].Path == "" {
+		testenv.Missing(t, "Oclgrind")
+	}
+	w := load(t, filepath.Join(unpack(t, "checks"), "seen.yaml"))
+	wants := map[string][]string{
+		"unset":   {"[uninitialized_read]", "seen.cl:6"},
+		"askew":   {"[misaligned_access]", "seen.cl:9"},
+		"early":   {"divergent_barrier race]", "seen.cl:13"},
+		"contest": {"[race]", "seen.cl:16"},
+		"padded":  {"ok []"},
+	}
+	for _, r := range runCheck(t, cpu, check.Options{}, bench.Sweep{Workload: w, Sizes: sizes(t, "8")}).Rows {
+		for _, want := range wants[r.Variant] {
+			if got := outcome(r); !strings.Contains(got, want) || strings.Contains(got, "bounds test") {
+				t.Errorf("%s: got %s, want %s", r.Variant, got, want)
+			}
+		}
+	}
+
+	describe := w.Describe
+	w.Describe = func(c workload.Case, d backend.Info) (*workload.Job, error) {
+		job, err := describe(c, d)
+		if err == nil {
+			job.Buffers[0].Allow = []results.Finding{results.Race}
+		}
+		return job, err
+	}
+	sweep := bench.Sweep{Workload: w, Variants: []string{"contest"}, Sizes: sizes(t, "8")}
+	allowed := runCheck(t, cpu, check.Options{}, sweep).Rows[0]
+	expect(t, allowed, "ok []", "allowed race: y[8]", "seen.cl:16")
+}
+
+func TestAnOverrunIsPinnedOnItsOwnBufferAndLine(t *testing.T) {
+	sweep := bench.Sweep{Workload: load(t, filepath.Join(unpack(t, "checks"), "innocent.yaml"))}
+	for _, r := range runCheck(t, checked(t), check.Options{}, sweep).Rows {
+		got := outcome(r)
+		pinned := regexp.MustCompile(`out_of_bounds_write.*first\[32\].*innocent.c[ul]:3`).MatchString(got)
+		if !pinned || strings.Contains(got, "second[") {
+			t.Errorf("%s: %s", r.Device, got)
+		}
 	}
 }
 

@@ -20,6 +20,11 @@ func Invalid(direction, bytes, space string) backend.Access {
 	}
 }
 
+// Divergent returns the report of a barrier that some work-items miss.
+func Divergent() backend.Access {
+	return backend.Access{Hazard: backend.DivergentBarrier, What: "a barrier that only some of a group reach"}
+}
+
 // AddPlace gives a report one more place in the source. It keeps the first two, which are those of a race.
 func AddPlace(a *backend.Access, place string) {
 	if len(a.Places) < 2 && !slices.Contains(a.Places, place) {

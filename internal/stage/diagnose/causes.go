@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
@@ -13,51 +12,48 @@ import (
 // Trial is what is known of a trial that has ended.
 type Trial struct {
 	API       backend.API
-	Job       *workload.Job // nil if it passed, or cannot be described
+	Job       *workload.Job // nil if it cannot be described, or there is nothing to explain
 	Status    results.Status
 	Mistakes  []Mistake
-	Warning   string // the compiler's first
+	Warnings  []Warning
 	Reference results.Agreement
 	Parity    results.Agreement
 }
 
-var warningLine = regexp.MustCompile(`(?m)^.*\bwarning\b.*$`)
+// Possibly words an explanation that is not proven.
+func Possibly(text string) string { return "possibly: " + text }
 
-// FirstWarning returns the first warning in a compiler's log, or "".
-func FirstWarning(log string) string { return warningLine.FindString(log) }
-
-// Causes returns, for each of one case's trials, the causes that its evidence supports.
-func Causes(trials []Trial) [][]string {
-	causes := make([][]string, len(trials))
-	add := func(i int, cause string) {
-		if cause != "" && !slices.Contains(causes[i], cause) {
-			causes[i] = append(causes[i], cause)
+// Possibilities returns, for each of one case's trials, the explanations that fit its evidence. None is proven.
+func Possibilities(trials []Trial) [][]string {
+	all := make([][]string, len(trials))
+	add := func(i int, text string) {
+		if text != "" && !slices.Contains(all[i], text) {
+			all[i] = append(all[i], text)
 		}
 	}
 	for i, t := range trials {
-		if !t.Status.Failed() || t.Status == results.BuildError {
+		if !t.Status.Failed() || t.Status == results.BuildError || t.Job == nil {
 			continue
 		}
-		if t.Job != nil {
-			for _, step := range t.Job.Steps {
-				add(i, t.geometryCause(step))
+		for _, s := range t.Suspicions() {
+			if s.Plausible {
+				add(i, s.Text)
 			}
-			add(i, t.indexCause())
 		}
-		if t.Warning != "" {
-			add(i, "the compiler warned: "+t.Warning)
-		}
+		add(i, t.overflowPossibility())
+		add(i, t.FloatPossibility())
+		add(i, t.warningPossibility())
 	}
 	for i := 1; i < len(trials); i++ {
-		shared := sharedCause(trials[0], trials[i])
+		shared := sharedPossibility(trials[0], trials[i])
 		add(0, shared)
 		add(i, shared)
 	}
-	return causes
+	return all
 }
 
-// sharedCause notices two trials that agree with each other, and not with the reference.
-func sharedCause(baseline, t Trial) string {
+// sharedPossibility notices two trials that agree with each other, and not with the reference.
+func sharedPossibility(baseline, t Trial) string {
 	agree := t.Parity == results.Exact || t.Parity == results.Close
 	if !agree || !baseline.onlyWrongValues() || !t.onlyWrongValues() {
 		return ""
@@ -66,13 +62,18 @@ func sharedCause(baseline, t Trial) string {
 	if t.API != baseline.API {
 		who = "the APIs"
 	}
-	return who + " agree with each other but not with the reference, " +
-		"so the kernels share a mistake or the reference has one"
+	return "the reference or the tolerance is at fault, or both runs make one mistake: " +
+		who + " agree with each other but not with the reference"
 }
 
 func (t Trial) onlyWrongValues() bool {
 	other := slices.ContainsFunc(t.Mistakes, func(m Mistake) bool { return m.Finding != results.WrongValue })
 	return t.Reference == results.Mismatch && len(t.Mistakes) > 0 && !other
+}
+
+// has reports whether the trial has a mistake of one of some kinds.
+func (t Trial) has(findings ...results.Finding) bool {
+	return slices.ContainsFunc(t.Mistakes, func(m Mistake) bool { return slices.Contains(findings, m.Finding) })
 }
 
 // mistake returns the trial's first mistake of a kind that lies in a buffer.
@@ -85,24 +86,27 @@ func (t Trial) mistake(finding results.Finding) (Mistake, bool) {
 	return Mistake{}, false
 }
 
-// indexCause looks for errors that start where an index runs out of bits.
-func (t Trial) indexCause() string {
-	const (
-		overflows = "where a 32-bit index overflows"
-		rounds    = "where a float stops holding every whole number; is a size or an index a float?"
-	)
+// overflowPossibility looks for errors that start where an index runs out of bits.
+func (t Trial) overflowPossibility() string {
+	const overflows = "a 32-bit index overflows: "
 	if sign := t.errorsPast(31); sign != "" {
-		return sign + ", " + overflows
+		return overflows + sign
 	}
 	for _, b := range t.Job.Buffers {
 		if t.Status == results.Fault && b.Count > 1<<31 {
-			return b.Name + " goes past element 2^31, " + overflows
+			return overflows + b.Name + " goes past element 2^31"
 		}
 	}
-	if sign := t.errorsPast(24); sign != "" {
-		return sign + ", " + rounds
-	}
 	return ""
+}
+
+// FloatPossibility looks for errors that start where a float stops holding every whole number.
+func (t Trial) FloatPossibility() string {
+	sign := t.errorsPast(24)
+	if sign == "" {
+		return ""
+	}
+	return "a size or an index is a float, which holds every whole number only up to 2^24: " + sign
 }
 
 // errorsPast says how the errors point at a power of two, if they do.

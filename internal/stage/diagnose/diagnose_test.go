@@ -74,7 +74,7 @@ func TestAccessesAreGivenTheirBuffers(t *testing.T) {
 	accesses := []backend.Access{read(0x1028), read(0x102c), read(0x8ffc), {Hazard: backend.DataRace, What: "a race"}}
 	const want = "out_of_bounds_read: x[10]: 2 elements read outside it, first at index 10: it saw a read at k.cu:4 | " +
 		"out_of_bounds_read: y[10]: 1 element read outside it, first at index -1: it saw a read at k.cu:4 | race: it saw a race"
-	if got := spell(Accesses("it", accesses, job, map[string]uint64{"x": 0x1000, "y": 0x9000})); got != want {
+	if got := spell(Accesses(backend.Checker{Name: "it", Margin: 64}, accesses, job, map[string]uint64{"x": 0x1000, "y": 0x9000})); got != want {
 		t.Errorf("got %s", got)
 	}
 }

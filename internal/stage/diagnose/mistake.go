@@ -53,6 +53,7 @@ var whatHappened = map[results.Finding]string{
 	results.InputModified:    "modified, though it is an input",
 	results.Unstable:         "different from one run to the next",
 	results.Race:             "raced for",
+	results.MisalignedAccess: "accessed out of alignment",
 }
 
 // what says what happened to the elements.
@@ -61,7 +62,7 @@ func (m Mistake) what() string {
 	switch {
 	case m.Finding == results.OutOfBoundsRead && outside:
 		return "read outside it"
-	case m.First < 0:
+	case m.Finding == results.OutOfBoundsWrite && m.First < 0:
 		return "written before its start"
 	}
 	return whatHappened[m.Finding]

@@ -1,0 +1,30 @@
+package cuda
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/driver/nvrtc"
+)
+
+// With no card to ask, sources are compiled for an H100, which takes nearly all that is written for any other.
+const (
+	offlineArch   = 90
+	offlineDriver = 99_000 // newer than any NVRTC
+)
+
+// CompileOffline implements [backend.OfflineBackend].
+func (cudaBackend) CompileOffline(source backend.Source) (backend.Report, error) {
+	compiler, target, err := nvrtc.Choose(offlineArch, offlineDriver)
+	if err != nil {
+		return backend.Report{}, err
+	}
+	tools := toolchain{compiler: compiler, target: target}
+	built, err := tools.compile(source)
+	refusal, refused := errors.AsType[*backend.BuildError](err)
+	if refused && nvrtc.NVCC() == "" && hostError.MatchString(refusal.Log) {
+		err = errors.New(refusal.Error()) // a machine with the whole toolkit may well compile it
+	}
+	return backend.Report{Compiler: tools.String(), Log: strings.TrimSpace(built.Log)}, err
+}

@@ -1,0 +1,124 @@
+package diagnose
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/workload"
+)
+
+// Files is the text of the user's own sources and headers, by path.
+type Files map[string]string
+
+// ReadFiles returns a job's sources, with the headers that they include from their own folders.
+func ReadFiles(job *workload.Job) Files {
+	files := Files{}
+	for _, step := range job.Steps {
+		if step.Source == nil || files[step.Source.Name] != "" {
+			continue
+		}
+		files[step.Source.Name] = step.Source.Text // all that there is of a source that is not on disk
+		if tree, err := csource.ReadTree(step.Source.Name, step.Source.Include); err == nil {
+			maps.Copy(files, tree.Files)
+		}
+	}
+	return files
+}
+
+// text returns the file that a compiler or a checker names. They spell paths in their own ways, or leave folders out.
+func (f Files) text(name string) (string, bool) {
+	if text, ok := f[name]; ok {
+		return text, true
+	}
+	for _, path := range slices.Sorted(maps.Keys(f)) {
+		if filepath.Base(path) == filepath.Base(name) {
+			return f[path], true
+		}
+	}
+	return "", false
+}
+
+var lineSuffix = regexp.MustCompile(`:\d+$`)
+
+// holdPlace reports whether a file:line is in one of the files.
+func (f Files) holdPlace(place string) bool {
+	_, ok := f.text(lineSuffix.ReplaceAllString(place, ""))
+	return ok
+}
+
+// Reachable returns the warnings that lie in the user's own files, in a function that a job's kernels may call.
+func Reachable(warnings []Warning, job *workload.Job) []Warning {
+	if len(warnings) == 0 {
+		return nil
+	}
+	files := ReadFiles(job)
+	reached := files.reached(job)
+	return slices.DeleteFunc(slices.Clone(warnings), func(w Warning) bool {
+		text, own := files.text(w.File)
+		return !own || !reached[functionAt(text, w.Line)]
+	})
+}
+
+var (
+	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+	macro      = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)`)
+	methodHead = regexp.MustCompile(`(\w+)\s*\([^;{}()]*\)\s*(?:const\s*)?\{`)
+	keywords   = []string{"if", "for", "while", "switch"}
+)
+
+// reached returns every name that the job's kernels mention, directly or through functions and macros.
+func (f Files) reached(job *workload.Job) map[string]bool {
+	bodies := map[string]string{}
+	for _, text := range f {
+		for _, function := range csource.Functions(text) {
+			bodies[csource.Unqualified(function.Name)] += function.Body
+		}
+		for _, m := range macro.FindAllStringSubmatch(text, -1) {
+			bodies[m[1]] += " " + m[2]
+		}
+	}
+	var pending []string
+	seen := map[*backend.Source]bool{}
+	for _, step := range job.Steps {
+		pending = append(pending, step.Kernel)
+		if step.Source == nil || seen[step.Source] {
+			continue
+		}
+		seen[step.Source] = true
+		for _, d := range step.Source.Defines {
+			bodies[d.Name] += " " + d.Value
+		}
+	}
+	reached := map[string]bool{}
+	for ; len(pending) > 0; pending = pending[1:] {
+		for _, name := range identifier.FindAllString(pending[0], -1) {
+			if !reached[name] {
+				reached[name] = true
+				pending = append(pending, bodies[name])
+			}
+		}
+	}
+	return reached
+}
+
+// functionAt returns the plain name of the function or method that a line is in, or "".
+func functionAt(text string, line int) string {
+	for _, function := range csource.Functions(text) {
+		if function.First <= line && line <= function.Last {
+			return csource.Unqualified(function.Name)
+		}
+	}
+	lines := strings.SplitAfter(csource.Code(text), "\n")
+	above := strings.Join(lines[:min(line, len(lines))], "")
+	for _, head := range slices.Backward(methodHead.FindAllStringSubmatch(above, -1)) {
+		if !slices.Contains(keywords, head[1]) {
+			return head[1]
+		}
+	}
+	return ""
+}
