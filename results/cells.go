@@ -148,7 +148,7 @@ func (c column) setFigure(field *Figure, text string, commas bool) error {
 
 func (c column) setList(field *[]float64, text string) error {
 	for part := range strings.FieldsSeq(text) {
-		v, ok := parseNumber(part, true)
+		v, ok := parseNumber(part, strings.LastIndex(part, ",") > strings.LastIndex(part, "."))
 		if !ok || math.IsInf(v, 0) {
 			return fmt.Errorf("%s holds %q, which is not a measurement", c.name, part)
 		}

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -90,8 +89,6 @@ var columnNames = func() []string {
 	}
 	return names
 }()
-
-func isColumn(name string) bool { return slices.Contains(columnNames, name) }
 
 // text spells the column's value.
 func (c column) text() string {

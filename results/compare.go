@@ -99,8 +99,8 @@ func (c Comparison) Mismatch() error {
 		return errors.New(common + ": the new one has no rows")
 	}
 	// Each part narrows the rows to those that agree in it, so that one workload's sizes do not hide another's.
-	before := c.Vanished
-	after := c.Appeared
+	before := slices.Clone(c.Vanished)
+	after := slices.Clone(c.Appeared)
 	var reasons []string
 	for _, part := range identityParts {
 		value, ok := sharedValue(before, after, part.of)
@@ -112,8 +112,8 @@ func (c Comparison) Mismatch() error {
 			continue
 		}
 		differs := func(r Row) bool { return part.of(&r) != value }
-		before = slices.DeleteFunc(slices.Clone(before), differs)
-		after = slices.DeleteFunc(slices.Clone(after), differs)
+		before = slices.DeleteFunc(before, differs)
+		after = slices.DeleteFunc(after, differs)
 	}
 	return errors.New(common + ": " + strings.Join(reasons, "; "))
 }

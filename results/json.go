@@ -148,11 +148,7 @@ func (r *Row) fillFromJSON(object map[string]json.RawMessage) error {
 		if !utf8.Valid(raw) { // which Unmarshal marks without a word
 			stray = append(stray, c.name)
 		}
-		var text string
-		if json.Unmarshal(raw, &text) != nil { // a number, or a list of them
-			text = strings.ReplaceAll(strings.Trim(string(raw), "[]"), ",", " ")
-		}
-		if err := c.set(text, false); err != nil {
+		if err := c.set(jsonText(raw), false); err != nil {
 			return err
 		}
 	}
@@ -160,4 +156,14 @@ func (r *Row) fillFromJSON(object map[string]json.RawMessage) error {
 		r.migrate()
 	}
 	return cmp.Or(r.refuseStray(stray), r.validate())
+}
+
+// jsonText spells a valid JSON value as a CSV's cell.
+func jsonText(raw json.RawMessage) string {
+	if raw[0] != '"' && string(raw) != "null" { // a number, or a list of them
+		return strings.ReplaceAll(strings.Trim(string(raw), "[]"), ",", " ")
+	}
+	var text string
+	_ = json.Unmarshal(raw, &text) // a string or null always fits
+	return text
 }

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -24,33 +25,46 @@ const (
 // The rows before it are returned with this error.
 var ErrTorn = errors.New("the last line is cut short")
 
-var errLongStream = fmt.Errorf("it is over the limit of %s for results from a pipe: save it as a file",
-	units.Bytes(maxStreamBytes))
-
 // Read reads results in CSV or JSON. A CSV may have been through a spreadsheet: it may have a byte-order
 // mark, another separator or decimal mark, moved or added columns, empty rows, and a title.
 //
 // It takes up to 16 GiB from a file or a reader with a Size method, and up to 512 MiB from any other reader.
-func Read(r io.Reader) ([]Row, error) {
+func Read(r io.Reader) ([]Row, error) { return read(r, maxStreamBytes) }
+
+func read(r io.Reader, streamLimit int64) ([]Row, error) {
 	size, known := sizeOf(r)
 	if err := checkSize(size); err != nil {
 		return nil, err
-	}
-	if !known {
-		r = &limitedStream{source: r}
 	}
 	in := bufio.NewReaderSize(r, headBytes)
 	head, err := readHead(in)
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(strings.TrimSpace(head), "{") {
-		return readJSON(in)
+	parse := readJSON
+	if !strings.HasPrefix(strings.TrimSpace(head), "{") {
+		if _, err := findHeader(head); err != nil {
+			return nil, err
+		}
+		parse = readCSV
 	}
-	if _, err := findHeader(head); err != nil {
+	if known {
+		return parse(in)
+	}
+	// Parsing takes far longer than reading, so a stream must end before it starts.
+	data, err := io.ReadAll(io.LimitReader(in, streamLimit+1))
+	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(in)
+	if int64(len(data)) > streamLimit {
+		return nil, fmt.Errorf("it is over the limit of %s for results from a pipe: save it as a file",
+			units.Bytes(streamLimit))
+	}
+	return parse(bytes.NewReader(data))
+}
+
+func readCSV(r io.Reader) ([]Row, error) {
+	data, err := io.ReadAll(r)
 	if err != nil {
 		return nil, err
 	}
@@ -79,21 +93,6 @@ func checkSize(size int64) error {
 			units.Bytes(size), units.Bytes(maxFileBytes))
 	}
 	return nil
-}
-
-// limitedStream fails where [io.LimitReader] would seem to end.
-type limitedStream struct {
-	source io.Reader
-	read   int64
-}
-
-func (s *limitedStream) Read(p []byte) (int, error) {
-	if s.read > maxStreamBytes {
-		return 0, errLongStream
-	}
-	n, err := s.source.Read(p)
-	s.read += int64(n)
-	return n, err
 }
 
 // readHead returns the text at the start of a file, and leaves it to be read again.

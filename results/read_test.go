@@ -134,7 +134,7 @@ func (e *endless) Read(p []byte) (int, error) {
 }
 
 func TestAnEndlessStreamIsRefused(t *testing.T) {
-	for text, want := range map[string]string{"y\n": "not a results file", "\x00": "zero bytes", "{": "not valid JSON"} {
+	for text, want := range map[string]string{"y\n": "not a results file", "\x00": "zero bytes"} {
 		stream := &endless{text: text}
 		_, err := Read(stream)
 		if err == nil || !strings.Contains(err.Error(), want) || stream.read > headBytes {
@@ -143,8 +143,8 @@ func TestAnEndlessStreamIsRefused(t *testing.T) {
 	}
 	for _, start := range []string{plainHeader, `{"format": 1, "rows": [`} {
 		source := io.MultiReader(strings.NewReader(start), &endless{text: strings.Repeat(" ", 4096)})
-		nearItsLimit := &limitedStream{source: source, read: maxStreamBytes - 2*headBytes}
-		if _, err := Read(nearItsLimit); !errors.Is(err, errLongStream) {
+		_, err := read(source, 2<<20)
+		if err == nil || !strings.Contains(err.Error(), "over the limit of 2.00 MiB for results from a pipe") {
 			t.Errorf("after %.20q: %v", start, err)
 		}
 	}

@@ -20,6 +20,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -209,8 +210,10 @@ def score(label: str, old: list[Path], new: list[Path], threshold: str = "5%") -
     pairs = [(a, b) for a, b in itertools.product(old, new) if a != b]
     alarms = matched = slower = unjudged = 0
     flagged: set[str] = set()
-    for pair in pairs:
-        done = subprocess.run([HERE / "twinbench", "compare", *pair, "--threshold", threshold], capture_output=True, text=True)
+    commands = [[HERE / "twinbench", "compare", *pair, "--threshold", threshold] for pair in pairs]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        outcomes = list(pool.map(lambda command: subprocess.run(command, capture_output=True, text=True), commands))
+    for done in outcomes:
         totals = re.search(r"(\d+) rows? matched: (\d+) slower", done.stdout)
         if not totals:
             sys.exit(f"compare exited {done.returncode}: {done.stderr}")
