@@ -2,6 +2,7 @@ package tune
 
 import (
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -25,31 +26,80 @@ type Answer struct {
 	Problem  string // the parameters that change what is computed
 	Winners  []Winner
 	Overall  []Overall
+
+	Comparisons []Comparison
 }
 
 // Winner is the best configuration for one device and size.
 type Winner struct {
 	Device   backend.Info
 	Size     backend.Dims
-	Strategy string
+	Strategy string // "in-order" for an exhaustive search that was cut short
 	Tried    int
 
-	Best *Config          // nil if none passed
+	Configurations int64       // in the whole space; 0 if there are too many to count
+	Cut            Cut         // empty if every one was tried
+	Shard          bench.Shard // the part of the space that was searched; zero for all of it
+
+	Best *Config          // nil if none passed, or there is a Dispute
 	Time results.Estimate // in microseconds, measured afresh
 	Ties []Config
+
+	Checked results.Basis // what the best's outputs were held against
+	Caveats []results.Caveat
+	Remarks string // the message of the best's row, which has a sentence for each caveat
+
+	// Groups is the configurations by their results, starting with those that competed.
+	// It is empty if there is a reference and all that passed compute the same.
+	Groups  []Group
+	Dispute string // why there is no best although some gave a result
 
 	Default *Config          // nil if it did not pass, or belongs to another shard
 	Gain    results.Estimate // the default's time over the winner's
 
-	Failed   []results.Row // finalists that failed when they were measured afresh
+	Failed   []results.Row // configurations that failed when they were measured afresh
 	Borrowed []Borrowed
+}
+
+// Cut is what ended a search before it had tried every configuration.
+type Cut string
+
+// The cuts.
+const (
+	CutByTime        Cut = "time_limit"
+	CutByEvals       Cut = "evals"
+	CutByConstraints Cut = "constraints" // they refused too many combinations in a row
+)
+
+// Group is configurations of one problem and size that give the same result, which need not be right.
+type Group struct {
+	Members    []Config // on the winner's device
+	Elsewhere  int      // how many more there are on other devices
+	HasDefault bool
+
+	Fastest *Config          // nil if no member has a time
+	Time    results.Estimate // its time, in microseconds
+
+	// Unsorted means that the members differ from the first group, and are not known to agree with each other.
+	Unsorted bool
+}
+
+// Comparison is two devices' winners at one size, timed in turns.
+type Comparison struct {
+	Size               backend.Dims
+	Baseline, Device   backend.Info
+	BaselineTime, Time results.Estimate // in microseconds
+
+	Ratio   *results.Estimate // Time over BaselineTime; nil if they could not take turns
+	Verdict results.Verdict   // of the ratio
+	Parity  results.Agreement
 }
 
 // Borrowed is how another device's winner does on this one.
 type Borrowed struct {
 	From   backend.Info
 	Config Config
-	Loss   *results.Estimate // its time over this device's winner's; nil if it does not run here
+	Loss   *results.Estimate // its time over this device's winner's; nil if it does not pass here
 }
 
 // Overall is the one configuration that is best on a device over all the sizes.

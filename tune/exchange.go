@@ -10,9 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/results"
-	"github.com/twinbench/twinbench/tune/search"
 )
 
 // maxContenders is the most configurations that are tried at every size of a device.
@@ -26,8 +24,9 @@ type contender struct {
 
 // exchangeWinners measures each winner against the other devices' at its size and the other sizes' on its device.
 // It returns, for each device, the one configuration that loses least over all the sizes.
-func (t *Tuner) exchangeWinners(ctx context.Context, session *bench.Session, tunings []*tuning) ([]Overall, error) {
-	tunings = filter(tunings, func(tn *tuning) bool { return tn.winner.Best != nil })
+// A device has none if its result is disputed at any size.
+func exchangeWinners(ctx context.Context, all []*tuning) ([]Overall, error) {
+	tunings := filter(all, func(tn *tuning) bool { return tn.winner.Best != nil })
 
 	var devices []backend.Info
 	contenders := map[backend.Info][]*contender{}
@@ -40,29 +39,24 @@ func (t *Tuner) exchangeWinners(ctx context.Context, session *bench.Session, tun
 	}
 
 	for _, tn := range tunings {
-		peers := filter(tunings, func(other *tuning) bool { return other != tn && slices.Equal(other.size, tn.size) })
-		if err := t.tryOthers(ctx, session, tn, contenders[tn.device], peers); err != nil {
+		peers := filter(tn.contest.tunings, func(other *tuning) bool { return other != tn && other.winner.Best != nil })
+		if err := tn.tryOthers(ctx, contenders[tn.device], peers); err != nil {
 			return nil, err
 		}
 	}
 
 	var overall []Overall
 	for _, device := range devices {
-		if best, ok := bestOverall(device, contenders[device]); ok {
+		disputed := slices.ContainsFunc(all, func(tn *tuning) bool { return tn.device == device && tn.winner.Dispute != "" })
+		if best, ok := bestOverall(device, contenders[device]); ok && !disputed {
 			overall = append(overall, best)
 		}
 	}
 	return overall, nil
 }
 
-func filter(tunings []*tuning, keep func(*tuning) bool) []*tuning {
-	return slices.DeleteFunc(slices.Clone(tunings), func(tn *tuning) bool { return !keep(tn) })
-}
-
 // tryOthers measures, beside a tuning's winner, its device's contenders and its peers' winners, and notes their losses.
-func (t *Tuner) tryOthers(
-	ctx context.Context, session *bench.Session, tn *tuning, contenders []*contender, peers []*tuning,
-) error {
+func (tn *tuning) tryOthers(ctx context.Context, contenders []*contender, peers []*tuning) error {
 	var others []*Config
 	for _, c := range contenders {
 		others = append(others, c.config)
@@ -70,7 +64,7 @@ func (t *Tuner) tryOthers(
 	for _, peer := range peers {
 		others = append(others, peer.winner.Best)
 	}
-	measured, err := t.measureBesideWinner(ctx, session, tn, others)
+	measured, err := tn.measureBesideWinner(ctx, others)
 	if err != nil {
 		return err
 	}
@@ -90,33 +84,36 @@ func (t *Tuner) tryOthers(
 }
 
 // measureBesideWinner measures configurations in turns with a tuning's winner, unless none differs from it.
-func (t *Tuner) measureBesideWinner(
-	ctx context.Context, session *bench.Session, tn *tuning, others []*Config,
-) ([]measurement, error) {
-	own := tn.nearestPoint(tn.winner.Best)
-	points := []search.Point{own}
+func (tn *tuning) measureBesideWinner(ctx context.Context, others []*Config) ([]measurement, error) {
+	own := tn.nearestRival(tn.winner.Best)
+	rivals := []*rival{own}
 	for _, c := range others {
-		if p := tn.nearestPoint(c); p != nil && !slices.Equal(p, own) {
-			points = append(points, p)
+		if r := tn.nearestRival(c); r != nil && r != own && r.standing != differs {
+			rivals = append(rivals, r)
 		}
 	}
-	if len(points) == 1 {
+	if len(rivals) == 1 {
 		return nil, nil
 	}
-	return t.measureInTurns(ctx, session, tn, points)
+	if err := tn.contest.holdAgainst(ctx, own); err != nil { // the session has gone on to other sizes
+		return nil, err
+	}
+	return tn.contest.measureInTurns(ctx, rivals)
 }
 
-// nearestPoint returns the nearest that the space has to a configuration of another size or device, or nil.
-func (tn *tuning) nearestPoint(c *Config) search.Point { return tn.pointOf(*c, tn.winner.Best.Params) }
+// nearestRival returns the nearest that the space has to a configuration of another size or device, or nil.
+func (tn *tuning) nearestRival(c *Config) *rival {
+	return tn.contest.rivalAt(tn, tn.pointOf(*c, tn.winner.Best.Params))
+}
 
-// loss returns a configuration's time over the winner's, or nil if either did not run.
+// loss returns a configuration's time over the winner's, or nil if either did not pass.
 func (tn *tuning) loss(measured []measurement, c *Config) *results.Estimate {
-	own := tn.nearestPoint(tn.winner.Best)
-	p := tn.nearestPoint(c)
-	if slices.Equal(p, own) {
+	own := tn.nearestRival(tn.winner.Best)
+	r := tn.nearestRival(c)
+	if r == own {
 		return new(sameTime)
 	}
-	row, ran := timedRow(measured, p)
+	row, ran := timedRow(measured, r)
 	winnerRow, winnerRan := timedRow(measured, own)
 	if !ran || !winnerRan {
 		return nil
@@ -168,16 +165,16 @@ func contendersOf(tunings []*tuning) []*contender {
 func screenedEverywhere(tunings []*tuning) []*Config {
 	logTimes := map[string][]float64{} // by configuration
 	for _, tn := range tunings {
-		for _, m := range tn.screened {
-			if m.row.Timed() {
-				key := tn.config(m.point).String()
-				logTimes[key] = append(logTimes[key], math.Log(timeOf(m.row)))
+		for _, r := range tn.screened {
+			if r.competes() {
+				key := r.config().String()
+				logTimes[key] = append(logTimes[key], math.Log(r.time()))
 			}
 		}
 	}
 	var configs []*Config
-	for _, m := range tunings[0].screened {
-		if c := tunings[0].config(m.point); len(logTimes[c.String()]) == len(tunings) {
+	for _, r := range tunings[0].screened {
+		if c := r.config(); len(logTimes[c.String()]) == len(tunings) {
 			configs = append(configs, c)
 		}
 	}

@@ -17,66 +17,95 @@ const (
 	tieMargin      = 1.01 // a finalist ties with the winner unless it is shown to be slower by more than this
 )
 
+// inOrder is the strategy of an exhaustive search that was cut short, and so was not exhaustive.
+const inOrder = "in-order"
+
+// measurement is a rival and its row from being measured afresh.
+type measurement struct {
+	*rival
+	fresh results.Row
+}
+
 // settle measures a tuning's finalists afresh, and returns its winner.
-func (t *Tuner) settle(ctx context.Context, session *bench.Session, tn *tuning) (*Winner, error) {
-	w := &Winner{Device: tn.device, Size: tn.size, Strategy: tn.search.name, Tried: len(tn.screened)}
-	ranked := slices.SortedStableFunc(slices.Values(tn.screened), byTime)
-	ranked = slices.DeleteFunc(ranked, func(m measurement) bool { return !m.row.Timed() })
-	defaultPoint := tn.fastestDefault(ranked)
-	for len(ranked) > 0 && w.Best == nil { // again only if every finalist fails this time
-		points := finalists(ranked)
-		ranked = ranked[len(points):]
-		measured, err := t.measureInTurns(ctx, session, tn, slices.Insert(points, 0, defaultPoint))
+func (c *contest) settle(ctx context.Context, tn *tuning) (*Winner, error) {
+	w := c.emptyWinner(tn)
+	ranked := filter(tn.screened, (*rival).competes)
+	slices.SortStableFunc(ranked, func(a, b *rival) int { return cmp.Compare(a.time(), b.time()) })
+	for len(ranked) > 0 {
+		contenders := finalists(ranked)
+		byDefault := tn.fastestDefault(ranked)
+		measured, err := c.measureInTurns(ctx, slices.Concat([]*rival{byDefault}, contenders))
 		if err != nil {
 			return nil, err
 		}
-		slices.SortStableFunc(measured, byTime)
-		tn.judge(w, measured)
-		if row, ok := timedRow(measured, defaultPoint); ok {
-			w.Default = tn.config(defaultPoint)
-			w.Gain = timeRatio(row, measured[0].row)
+		for _, m := range measured {
+			if !m.fresh.Timed() {
+				m.standing = failed
+				w.Failed = append(w.Failed, m.fresh)
+			}
 		}
+		if slices.ContainsFunc(contenders, (*rival).competes) {
+			w.judge(filter(measured, measurement.competes), byDefault)
+			break
+		}
+		ranked = filter(ranked, (*rival).competes)
 	}
 	return w, nil
 }
 
-func byTime(a, b measurement) int { return cmp.Compare(timeOf(a.row), timeOf(b.row)) }
+// emptyWinner returns a winner that says how a tuning searched, and no more.
+func (c *contest) emptyWinner(tn *tuning) *Winner {
+	w := &Winner{
+		Device:         tn.device,
+		Size:           tn.size,
+		Strategy:       tn.search.name,
+		Tried:          len(tn.screened),
+		Configurations: tn.search.count,
+		Cut:            tn.search.whatCut(),
+		Failed:         tn.relapsed,
+	}
+	if w.Cut != "" && w.Strategy == search.Exhaustive {
+		w.Strategy = inOrder
+	}
+	if c.sharded() {
+		w.Shard = c.Settings.Shard
+	}
+	return w
+}
 
 // fastestDefault returns the default that the winner is held against: the fastest variant's, or nil if none passed.
-func (tn *tuning) fastestDefault(ranked []measurement) search.Point {
-	for _, m := range ranked {
-		if containsPoint(tn.defaults, m.point) {
-			return m.point
+func (tn *tuning) fastestDefault(ranked []*rival) *rival {
+	for _, r := range ranked {
+		if slices.ContainsFunc(tn.defaults, func(p search.Point) bool { return slices.Equal(p, r.point) }) {
+			return r
 		}
 	}
 	return nil
 }
 
 // finalists returns the first of the ranked configurations, and those that came close to it.
-func finalists(ranked []measurement) []search.Point {
-	limit := finalistMargin * timeOf(ranked[0].row)
-	var points []search.Point
-	for _, m := range ranked {
-		if len(points) == maxFinalists || timeOf(m.row) > limit {
-			break
-		}
-		points = append(points, m.point)
-	}
-	return points
+func finalists(ranked []*rival) []*rival {
+	limit := finalistMargin * ranked[0].time()
+	return filter(ranked[:min(len(ranked), maxFinalists)], func(r *rival) bool { return r.time() <= limit })
 }
 
-// judge enters the finalists, the fastest first, as the best, as ties or as failures.
-func (tn *tuning) judge(w *Winner, ranked []measurement) {
-	for _, m := range ranked {
-		switch {
-		case !m.row.Timed():
-			w.Failed = append(w.Failed, m.row)
-		case w.Best == nil:
-			w.Best = tn.config(m.point)
-			w.Time = m.row.MedianEstimate()
-		case isTie(timeRatio(m.row, ranked[0].row)):
-			w.Ties = append(w.Ties, *tn.config(m.point))
+// judge enters the fastest of the finalists that passed as the best, and holds the others against it.
+func (w *Winner) judge(passed []measurement, byDefault *rival) {
+	slices.SortStableFunc(passed, func(a, b measurement) int { return cmp.Compare(timeOf(a.fresh), timeOf(b.fresh)) })
+	best := passed[0].fresh
+	w.Best = passed[0].config()
+	w.Time = best.MedianEstimate()
+	w.Checked = best.Checked
+	w.Caveats = best.Caveats
+	w.Remarks = best.Message
+	for _, m := range passed[1:] {
+		if isTie(timeRatio(m.fresh, best)) {
+			w.Ties = append(w.Ties, *m.config())
 		}
+	}
+	if row, ok := timedRow(passed, byDefault); ok {
+		w.Default = byDefault.config()
+		w.Gain = timeRatio(row, best)
 	}
 }
 
@@ -87,42 +116,59 @@ func isTie(ratio results.Estimate) bool {
 	return ratio.Bounded && ratio.Low <= tieMargin
 }
 
-// measureInTurns measures configurations afresh, more precisely than screening does. It drops nil points and repeats.
-func (t *Tuner) measureInTurns(
-	ctx context.Context, session *bench.Session, tn *tuning, points []search.Point,
-) ([]measurement, error) {
-	var distinct []search.Point
-	var trials []bench.Trial
-	for _, p := range points {
-		if p != nil && !containsPoint(distinct, p) {
-			distinct = append(distinct, p)
-			trials = append(trials, tn.trial(p))
+// measureInTurns measures rivals afresh, more precisely than screening does. It drops nils and repeats.
+// It also drops those whose results turn out to differ, and measures the others again without them.
+func (c *contest) measureInTurns(ctx context.Context, rivals []*rival) ([]measurement, error) {
+	var distinct []*rival
+	for _, r := range rivals {
+		if r != nil && !slices.Contains(distinct, r) {
+			distinct = append(distinct, r)
 		}
 	}
-	settings := t.Settings
-	settings.Precision = cmp.Or(settings.Precision, bench.DefaultPrecision) / 2
-	settings.Budget = cmp.Or(settings.Budget, bench.DefaultBudget) * time.Duration(len(trials)+1)
-	settings.Save = ""
-	outcomes, err := session.Measure(ctx, settings, trials...)
+	outcomes, err := c.measure(ctx, c.precise(len(distinct)), trialsOf(distinct)...)
 	if err != nil {
 		return nil, err
 	}
-	measured := make([]measurement, len(outcomes))
-	for i, outcome := range outcomes {
-		measured[i] = measurement{point: distinct[i], row: outcome.Row}
+	var measured []measurement
+	var left []*rival
+	for i, r := range distinct {
+		if c.standingOf(outcomes[i]) == differs {
+			r.standing = differs
+			continue
+		}
+		measured = append(measured, measurement{rival: r, fresh: outcomes[i].Row})
+		left = append(left, r)
+	}
+	if len(left) < len(distinct) {
+		return c.measureInTurns(ctx, left)
 	}
 	return measured, nil
 }
 
-func containsPoint(points []search.Point, p search.Point) bool {
-	return slices.ContainsFunc(points, func(q search.Point) bool { return slices.Equal(p, q) })
+// precise returns the settings for timing so many trials in turns.
+func (t *Tuner) precise(trials int) bench.Settings {
+	settings := t.unrecorded()
+	settings.Precision = cmp.Or(settings.Precision, bench.DefaultPrecision) / 2
+	settings.Budget = cmp.Or(settings.Budget, bench.DefaultBudget) * time.Duration(trials+1)
+	return settings
 }
 
-// timedRow returns a point's row, if it was measured and has a time.
-func timedRow(measured []measurement, p search.Point) (results.Row, bool) {
+// lacksInterval reports whether the budget ran out before a row had the rounds for an interval.
+func (t *Tuner) lacksInterval(row results.Row) bool {
+	return t.Settings.Samples == 0 && row.Timed() && !row.MedianEstimate().Bounded
+}
+
+// forInterval returns settings that take just the rounds for an interval, however long those are.
+func forInterval(settings bench.Settings) bench.Settings {
+	settings.Samples = results.MinRounds
+	return settings
+}
+
+// timedRow returns a rival's fresh row, if it was measured and has a time.
+func timedRow(measured []measurement, r *rival) (results.Row, bool) {
 	for _, m := range measured {
-		if slices.Equal(m.point, p) {
-			return m.row, m.row.Timed()
+		if m.rival == r {
+			return m.fresh, m.fresh.Timed()
 		}
 	}
 	return results.Row{}, false

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"maps"
@@ -17,6 +18,7 @@ type object = map[string]any
 func WriteJSON(w io.Writer, answers []Answer) error {
 	winners := []object{}
 	overall := []object{}
+	comparisons := []object{}
 	for _, answer := range answers {
 		for _, winner := range answer.Winners {
 			winners = append(winners, withSubject(winnerObject(winner), answer, winner.Device))
@@ -24,10 +26,13 @@ func WriteJSON(w io.Writer, answers []Answer) error {
 		for _, o := range answer.Overall {
 			overall = append(overall, withSubject(overallObject(o), answer, o.Device))
 		}
+		for _, c := range answer.Comparisons {
+			comparisons = append(comparisons, withSubject(comparisonObject(c), answer, c.Device))
+		}
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(object{"format": 1, "winners": winners, "overall": overall})
+	return encoder.Encode(object{"format": 1, "winners": winners, "overall": overall, "comparisons": comparisons})
 }
 
 // withSubject adds the keys that say what was tuned, and where.
@@ -55,6 +60,10 @@ func winnerObject(w Winner) object {
 			"loss":   estimateObject(b.Loss),
 		})
 	}
+	groups := []object{}
+	for _, g := range w.Groups {
+		groups = append(groups, groupObject(g))
+	}
 	var median, gain object
 	if w.Best != nil {
 		median = estimateObject(&w.Time)
@@ -72,6 +81,64 @@ func winnerObject(w Winner) object {
 		"gain":        gain,
 		"ties":        ties,
 		"others_best": borrowed,
+
+		"configurations": orNull(w.Configurations),
+		"cut":            orNull(w.Cut),
+		"shard":          orNull(w.Shard.String()),
+		"checked":        orNull(w.Checked),
+		"caveats":        append([]results.Caveat{}, w.Caveats...),
+		"message":        w.Remarks,
+		"groups":         groups,
+		"dispute":        orNull(w.Dispute),
+	}
+}
+
+// orNull returns nil for a zero value.
+func orNull[T comparable](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}
+
+func groupObject(g Group) object {
+	members := []object{}
+	for _, member := range g.Members {
+		members = append(members, configObject(&member))
+	}
+	var median object
+	if g.Fastest != nil {
+		median = estimateObject(&g.Time)
+	}
+	return object{
+		"count":       len(g.Members),
+		"elsewhere":   g.Elsewhere,
+		"members":     members,
+		"agree":       !g.Unsorted,
+		"has_default": g.HasDefault,
+		"fastest":     configObject(g.Fastest),
+		"median_us":   median,
+	}
+}
+
+func comparisonObject(c Comparison) object {
+	var faster any
+	switch c.Verdict {
+	case results.Faster:
+		faster = c.Device.ID
+	case results.Slower:
+		faster = c.Baseline.ID
+	}
+	return object{
+		"size":        c.Size.String(),
+		"baseline":    c.Baseline.ID,
+		"baseline_us": estimateObject(&c.BaselineTime),
+		"median_us":   estimateObject(&c.Time),
+		"ratio":       estimateObject(c.Ratio),
+		"verdict":     cmp.Or(c.Verdict, results.Unclear),
+		"faster":      faster,
+		"parity":      orNull(c.Parity),
 	}
 }
 

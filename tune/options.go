@@ -32,6 +32,11 @@ type limitedSearch struct {
 	name      string // of the strategy
 	evalsLeft int
 	deadline  time.Time // zero if there is none
+
+	count   int64 // the space's configurations, or 0 if they were not counted
+	counted bool
+	whole   bool // the evaluations suffice for all of them
+	cut     Cut  // if the search has ended with evaluations left
 }
 
 // newSearch begins a search, which tries the first points before any other.
@@ -43,12 +48,10 @@ func (o Options) newSearch(space *search.Space, seed uint64, first ...search.Poi
 	if err != nil {
 		return nil, err
 	}
-	s := &limitedSearch{strategy: strategy, name: name, evalsLeft: o.evalsFor(name, fits)}
+	s := &limitedSearch{strategy: strategy, name: name, evalsLeft: o.evalsFor(name, fits), count: count, counted: counted}
+	s.whole = s.evalsLeft == math.MaxInt || (counted && count <= int64(s.evalsLeft))
 	if counted {
 		s.evalsLeft = int(min(int64(s.evalsLeft), count))
-	}
-	if o.TimeLimit > 0 {
-		s.deadline = time.Now().Add(o.TimeLimit)
 	}
 	return s, nil
 }
@@ -73,6 +76,27 @@ func (o Options) evalsFor(strategy string, fits bool) int {
 		return math.MaxInt
 	}
 	return DefaultEvals
+}
+
+// startClock gives the search so long from now, or no limit for 0.
+func (s *limitedSearch) startClock(limit time.Duration) {
+	if limit > 0 {
+		s.deadline = time.Now().Add(limit)
+	}
+}
+
+func (s *limitedSearch) postpone(d time.Duration) {
+	if !s.deadline.IsZero() {
+		s.deadline = s.deadline.Add(d)
+	}
+}
+
+// whatCut says what kept a search that has ended from trying every configuration, or is "".
+func (s *limitedSearch) whatCut() Cut {
+	if s.cut == "" && s.evalsLeft == 0 && !s.whole {
+		return CutByEvals
+	}
+	return s.cut
 }
 
 func (s *limitedSearch) outOfTime() bool { return !s.deadline.IsZero() && time.Now().After(s.deadline) }

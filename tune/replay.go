@@ -69,6 +69,7 @@ func (r *Recording) Replay(ctx context.Context, options Options, seed uint64) ([
 	if err != nil {
 		return nil, err
 	}
+	s.startClock(options.TimeLimit)
 	var rows []results.Row
 	for ctx.Err() == nil {
 		points := s.next(1)

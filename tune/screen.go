@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/results"
@@ -14,73 +15,77 @@ import (
 // A configuration whose every first sample is this much slower than the best so far is sampled no further.
 const clearlySlower = 1.15
 
-// proposal is a configuration that a tuning's search wants tried.
-type proposal struct {
-	tuning *tuning
-	point  search.Point
-}
-
-// proposedCase is the proposals of one case, one for each device whose search wants it.
+// proposedCase is the rivals of one case, one for each device whose search wants it.
 // They are measured together, so that the devices are compared.
-type proposedCase struct {
-	proposals []proposal
-	trials    []bench.Trial // of each proposal
-}
+type proposedCase []*rival
 
 // screen runs the searches of one size in step. It compiles each batch on all cores, and then measures it.
-func (t *Tuner) screen(ctx context.Context, session *bench.Session, tunings []*tuning) error {
+func (c *contest) screen(ctx context.Context) error {
+	for _, tn := range c.tunings {
+		tn.search.startClock(c.TimeLimit)
+	}
 	for {
-		cases, more := t.propose(tunings)
-		if !more {
-			return ctx.Err()
+		cases, more, err := c.propose(ctx)
+		if err != nil || !more {
+			return err
 		}
-		cases, err := t.skipResumed(cases)
+		cases, err = c.skipResumed(ctx, cases)
 		if err != nil {
 			return err
 		}
-		plan := make([][]bench.Trial, len(cases))
-		for i, c := range cases {
-			plan[i] = c.trials
-		}
-		for i, c := range cases {
-			tn := c.proposals[0].tuning
-			if tn.search.outOfTime() && len(tn.screened) > 0 {
-				return nil
-			}
-			session.CompileAhead(ctx, t.Settings, plan, i)
-			if err := t.screenCase(ctx, session, c); err != nil {
-				return err
-			}
+		if err := c.screenBatch(ctx, cases); err != nil {
+			return err
 		}
 	}
+}
+
+func (c *contest) screenBatch(ctx context.Context, cases []proposedCase) error {
+	plan := make([][]bench.Trial, len(cases))
+	for i, rivals := range cases {
+		plan[i] = trialsOf(rivals)
+	}
+	for i, rivals := range cases {
+		if tn := rivals[0].tuning; tn.search.outOfTime() && len(tn.screened) > 0 {
+			for _, r := range rivals {
+				r.tuning.search.cut = CutByTime
+			}
+			continue
+		}
+		c.session.CompileAhead(ctx, c.Settings, plan, i)
+		if err := c.screenCase(ctx, rivals); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // propose asks each search for a batch, and returns this shard's part, by case.
 // It also reports whether there was any proposal, for this shard or another.
-func (t *Tuner) propose(tunings []*tuning) (cases []*proposedCase, more bool) {
-	shard := t.Settings.Shard
-	byCase := map[string]*proposedCase{}
-	for _, tn := range tunings {
-		for _, p := range tn.search.next(t.batchSize(tn)) {
+func (c *contest) propose(ctx context.Context) (cases []proposedCase, more bool, err error) {
+	shard := c.Settings.Shard
+	indices := map[string]int{} // by case
+	for _, tn := range c.tunings {
+		points, err := tn.next(ctx, c.batchSize(tn))
+		if err != nil {
+			return nil, false, err
+		}
+		for _, p := range points {
 			more = true
 			turn := tn.proposed
 			tn.proposed++
-			if t.sharded() && turn%shard.Count != shard.Index {
+			if c.sharded() && turn%shard.Count != shard.Index {
 				continue
 			}
-			trial := tn.trial(p)
-			key := fmt.Sprint(trial.Case)
-			c := byCase[key]
-			if c == nil {
-				c = &proposedCase{}
-				byCase[key] = c
-				cases = append(cases, c)
+			key := fmt.Sprint(tn.trial(p).Case)
+			if _, known := indices[key]; !known {
+				indices[key] = len(cases)
+				cases = append(cases, nil)
 			}
-			c.proposals = append(c.proposals, proposal{tuning: tn, point: p})
-			c.trials = append(c.trials, trial)
+			i := indices[key]
+			cases[i] = append(cases[i], c.rivalAt(tn, p))
 		}
 	}
-	return cases, more
+	return cases, more, nil
 }
 
 // batchSize returns how many configurations to ask a search for at once.
@@ -95,57 +100,88 @@ func (t *Tuner) batchSize(tn *tuning) int {
 	return 64
 }
 
-// skipResumed tells the searches the times that the record already has, and returns the other cases.
-func (t *Tuner) skipResumed(cases []*proposedCase) ([]*proposedCase, error) {
-	var left []*proposedCase
-	for _, c := range cases {
-		for _, p := range c.proposals {
-			if p.tuning.err != nil {
-				return nil, p.tuning.err
-			}
-		}
-		missing, err := t.Record.Missing(t.Settings, [][]bench.Trial{c.trials})
-		if err != nil {
-			return nil, err
-		}
-		if missing != nil {
-			left = append(left, c)
-			continue
-		}
-		for i, planned := range bench.Rows(t.Settings, c.trials...) {
-			row, _ := t.Record.Resumed(planned)
-			c.proposals[i].tell(row)
-		}
-	}
-	return left, nil
-}
-
 // screenCase measures a case, tells the searches, and records the rows.
-func (t *Tuner) screenCase(ctx context.Context, session *bench.Session, c *proposedCase) error {
-	for i, p := range c.proposals {
-		if best := p.tuning.bestUS; !math.IsInf(best, 1) && t.Settings.Samples == 0 {
-			c.trials[i].DropAboveUS = clearlySlower * best
+func (c *contest) screenCase(ctx context.Context, rivals proposedCase) error {
+	trials := trialsOf(rivals)
+	for i, r := range rivals {
+		if best := r.tuning.bestUS; !math.IsInf(best, 1) && c.Settings.Samples == 0 {
+			trials[i].DropAboveUS = clearlySlower * best
 		}
 	}
-	outcomes, err := session.Measure(ctx, t.Settings, c.trials...)
+	outcomes, err := c.measureCase(ctx, c.Settings, trials)
+	if err == nil && c.leadsWithoutInterval(rivals, outcomes) {
+		outcomes, err = c.measurePastBudget(ctx, trialsOf(rivals))
+	}
 	if err != nil {
 		return err
 	}
-	var rows []results.Row
-	for i, outcome := range outcomes {
-		c.proposals[i].tell(outcome.Row)
-		rows = append(rows, outcome.Row)
+	rows := make([]results.Row, len(outcomes))
+	for i, r := range rivals {
+		rows[i] = outcomes[i].Row
+		r.standing = c.standingOf(outcomes[i])
+		c.noteAnchor(r, rows[i])
+		r.tell(rows[i])
 	}
-	if t.Progress != nil {
-		t.Progress(rows)
+	if c.Progress != nil {
+		c.Progress(rows)
 	}
-	return t.Record.Add(rows...)
+	return c.Record.Add(rows...)
 }
 
-// tell gives a proposal's row to the tuning that made it.
-func (p proposal) tell(row results.Row) {
-	tn := p.tuning
-	tn.search.strategy.Tell(p.point, timeOf(row))
-	tn.screened = append(tn.screened, measurement{point: p.point, row: row})
-	tn.bestUS = min(tn.bestUS, timeOf(row))
+// measureCase measures a case's trials together. Where one differs from the anchor it
+// also fails the parity of the others, which may agree with it, so those are measured alone.
+func (c *contest) measureCase(
+	ctx context.Context, settings bench.Settings, trials []bench.Trial,
+) ([]bench.Outcome, error) {
+	outcomes, err := c.measure(ctx, settings, trials...)
+	if err != nil || !slices.ContainsFunc(outcomes, func(o bench.Outcome) bool { return o.Against != nil }) {
+		return outcomes, err
+	}
+	for i, o := range outcomes {
+		if o.Row.Status != results.Wrong || o.Against != nil {
+			continue
+		}
+		outcomes[i], err = c.measureOne(ctx, settings, trials[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return outcomes, nil
+}
+
+// leadsWithoutInterval reports whether an outcome would be its device's best in the record,
+// with no interval by which a report could hold it against another device's.
+func (c *contest) leadsWithoutInterval(rivals proposedCase, outcomes []bench.Outcome) bool {
+	for i, o := range outcomes {
+		if c.standingOf(o) == agrees && c.lacksInterval(o.Row) && timeOf(o.Row) < rivals[i].tuning.bestUS {
+			return true
+		}
+	}
+	return false
+}
+
+// measurePastBudget measures a case for an interval. Its rows keep the run's settings, by which they are resumed.
+func (c *contest) measurePastBudget(ctx context.Context, trials []bench.Trial) ([]bench.Outcome, error) {
+	outcomes, err := c.measureCase(ctx, forInterval(c.Settings), trials)
+	if err != nil {
+		return nil, err
+	}
+	for i, planned := range bench.Rows(c.Settings, trials...) {
+		row := &outcomes[i].Row
+		row.Settings = planned.Settings
+		row.SettingsHash = planned.SettingsHash
+		if row.Timed() {
+			row.Note("sampled past the budget, so that the best so far has an interval")
+		}
+	}
+	return outcomes, nil
+}
+
+// tell gives a rival's row to its tuning.
+func (r *rival) tell(row results.Row) {
+	tn := r.tuning
+	r.row = row
+	tn.search.strategy.Tell(r.point, r.time())
+	tn.screened = append(tn.screened, r)
+	tn.bestUS = min(tn.bestUS, r.time())
 }

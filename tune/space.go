@@ -28,9 +28,20 @@ type space struct {
 
 	points     *search.Space
 	axes       [][]string
+	indices    map[axisValue]int
 	variants   []spaceVariant
 	paramNames []string // in the order of their axes
-	err        error    // the first that a constraint gave
+
+	err          error         // the first that a constraint gave
+	refusals     int           // by the constraints
+	firstRefused workload.Case // by them
+	lookout      *lookout      // nil except during a draw
+}
+
+// axisValue is one of an axis's values.
+type axisValue struct {
+	axis  int
+	value string
 }
 
 // spaceVariant is a variant and its part of the axes, which all the variants share.
@@ -42,6 +53,7 @@ type spaceVariant struct {
 
 func newSpace(sweep bench.Sweep, device backend.Info, size backend.Dims, problem workload.Params) (*space, error) {
 	s := &space{sweep: sweep, device: device, size: size, problem: problem, axes: make([][]string, firstParamAxis)}
+	s.indices = map[axisValue]int{}
 	for _, v := range sweep.VariantsAt(size) {
 		if v.Has(device.API) {
 			s.addVariant(v)
@@ -95,10 +107,12 @@ func (s *space) axisOf(p workload.Param) int {
 
 // addValue puts a value on an axis, unless it is there, and returns its index.
 func (s *space) addValue(axis int, value string) int {
-	if !slices.Contains(s.axes[axis], value) {
+	key := axisValue{axis: axis, value: value}
+	if _, known := s.indices[key]; !known {
+		s.indices[key] = len(s.axes[axis])
 		s.axes[axis] = append(s.axes[axis], value)
 	}
-	return slices.Index(s.axes[axis], value)
+	return s.indices[key]
 }
 
 func (s *space) candidateValues(p workload.Param) []string {
@@ -144,14 +158,26 @@ func (s *space) caseAt(p search.Point) (workload.Case, bool) {
 	return c, true
 }
 
-// allowed is the search's constraint. After an error it allows
-// every point, so that the search returns at once and s.err is met.
+// allowed is the search's constraint. After an error, or once a draw
+// is stopped, it allows every point, so that the search returns at once.
 func (s *space) allowed(p search.Point) bool {
-	ok, err := s.worthTrying(p)
-	if s.err == nil {
-		s.err = err
+	if s.err != nil || (s.lookout != nil && s.lookout.stopped) {
+		return true
 	}
-	return ok || s.err != nil
+	before := s.refusals
+	ok, err := s.worthTrying(p)
+	s.err = err
+	if s.lookout != nil {
+		s.lookout.look(ok, s.refusals > before)
+	}
+	return ok || err != nil
+}
+
+func (s *space) noteRefusal(c workload.Case) {
+	if s.refusals == 0 {
+		s.firstRefused = c
+	}
+	s.refusals++
 }
 
 func (s *space) worthTrying(p search.Point) (bool, error) {
@@ -162,6 +188,7 @@ func (s *space) worthTrying(p search.Point) (bool, error) {
 	w := s.sweep.Workload
 	if w.Allowed != nil {
 		if ok, err := w.Allowed(c); err != nil || !ok {
+			s.noteRefusal(c)
 			return false, err
 		}
 	}
@@ -222,8 +249,8 @@ func (s *space) config(p search.Point) *Config {
 	return &Config{Variant: c.Variant, Local: c.Local, Params: c.Params}
 }
 
-// problems returns the combinations of the parameters that change what is computed. Each is tuned apart.
-func problems(sweep bench.Sweep) []workload.Params {
+// problemParams returns the parameters that change what is computed. Each of their combinations is tuned apart.
+func problemParams(sweep bench.Sweep) []workload.Param {
 	var params []workload.Param
 	seen := map[string]bool{}
 	for _, v := range sweep.SelectedVariants() {
@@ -234,5 +261,5 @@ func problems(sweep bench.Sweep) []workload.Params {
 			}
 		}
 	}
-	return sweep.Cross(params)
+	return params
 }

@@ -35,12 +35,13 @@ func startSearch(t testing.TB, path string) *tuning {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tuner := Tuner{Record: bench.NewRecord(nil)}
-	tunings, err := tuner.start([]backend.Info{{API: backend.OpenCL}}, bench.Sweep{Workload: w}, nil, nil)
+	tuner := &Tuner{Record: bench.NewRecord(nil)}
+	r := run{Tuner: tuner, devices: []backend.Info{{API: backend.OpenCL}}, sweep: bench.Sweep{Workload: w}}
+	c, err := r.newContest(t.Context(), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return tunings[0]
+	return c.tunings[0]
 }
 
 func TestAHugeSpaceStartsAtItsDefaultAndKeepsItsConstraints(t *testing.T) {

@@ -20,6 +20,9 @@ func WriteText(w io.Writer, answers []Answer) error {
 		for _, winner := range answer.Winners {
 			out.winner(answer, winner)
 		}
+		for _, comparison := range answer.Comparisons {
+			out.comparison(answer, comparison)
+		}
 		for _, overall := range answer.Overall {
 			if overall.Sizes > 1 {
 				out.overall(overall)
@@ -37,17 +40,45 @@ func (out *textWriter) line(format string, args ...any) {
 }
 
 func (out *textWriter) winner(a Answer, w Winner) {
-	words := strings.Fields(fmt.Sprintf("%s %s %s", a.Workload, a.Problem, w.Size))
-	subject := strings.Join(words, " ")
-	tried := units.Count(w.Tried, "configuration")
-	out.line("%s on %s (%s): %s tried, %s search", subject, w.Device.ID, w.Device.Name, tried, w.Strategy)
+	subject := words(a.Workload, a.Problem, w.Size.String())
+	out.line("%s on %s (%s): %s", subject, w.Device.ID, w.Device.Name, howSearched(w))
+	if w.Shard.Count > 1 {
+		out.line("  shard %s: the other shards' configurations did not compete, "+
+			"and only those that every shard runs first were compared with these", w.Shard)
+	}
 	for _, row := range w.Failed {
 		out.line("  %s when measured again: %s: %s", row.Status, row.Case(), row.Message)
 	}
-	if w.Best == nil {
+	switch {
+	case w.Best != nil:
+		out.best(w)
+	case w.Dispute != "":
+		out.line("  no winner: %s", w.Dispute)
+	default:
 		out.line("  no configuration passed")
-		return
 	}
+	if len(w.Groups) > 1 {
+		out.groups(w)
+	}
+}
+
+func howSearched(w Winner) string {
+	text := fmt.Sprintf("%s tried, %s search", units.Count(w.Tried, "configuration"), w.Strategy)
+	switch w.Cut {
+	case CutByTime:
+		text += ", cut short by --time-limit"
+	case CutByEvals:
+		text += ", cut short by --evals"
+	case CutByConstraints:
+		text += fmt.Sprintf(", cut short when the constraints refused %d combinations in a row", mostRefusals)
+	}
+	if w.Cut != "" && w.Configurations > 0 {
+		text += fmt.Sprintf(" (there are %d)", w.Configurations)
+	}
+	return text
+}
+
+func (out *textWriter) best(w Winner) {
 	out.line("  best: %s, %s", w.Best, units.Micros(w.Time.Value))
 	if w.Default != nil {
 		out.gain(w)
@@ -55,8 +86,107 @@ func (out *textWriter) winner(a Answer, w Winner) {
 	for _, tie := range w.Ties {
 		out.line("  tie:  %s", tie)
 	}
+	out.checked(w)
+	if len(w.Caveats) > 0 {
+		out.line("  caveat: %s", w.Remarks)
+	}
 	for _, borrowed := range w.Borrowed {
 		out.borrowed(borrowed)
+	}
+}
+
+func (out *textWriter) checked(w Winner) {
+	switch w.Checked {
+	case results.AgainstReference:
+		out.line("  checked against a reference")
+	case results.AgainstOthers:
+		out.line("  checked only against each other%s", howManyAgree(w.Groups))
+	case results.AgainstNothing:
+		out.line("  checked against nothing")
+	}
+}
+
+func howManyAgree(groups []Group) string {
+	if len(groups) == 0 {
+		return ""
+	}
+	all := 0
+	for _, g := range groups {
+		all += g.size()
+	}
+	if len(groups) == 1 {
+		return fmt.Sprintf(": all %d agree, and may share a mistake", all)
+	}
+	return fmt.Sprintf(": a majority agree, %d of %d, and may share a mistake", groups[0].size(), all)
+}
+
+func (g Group) size() int { return len(g.Members) + g.Elsewhere }
+
+func (out *textWriter) groups(w Winner) {
+	out.line("  the results differ, and those that differ do not compete:")
+	for _, g := range w.Groups {
+		out.line("    %s", describeGroup(g))
+	}
+	if w.Checked == results.AgainstReference {
+		out.line("  list a parameter that changes the result under `problem:`, or add `compare: sum` to partial sums")
+		return
+	}
+	out.line("  add a reference (`expect` or `reference:`) to find which is right; " +
+		"list a parameter that is meant to change the result under `problem:`; or add `compare: sum` to partial sums")
+}
+
+func describeGroup(g Group) string {
+	const named = 4 // members
+	text := fmt.Sprintf("%d agree", g.size())
+	switch {
+	case g.size() == 1:
+		text = "1 stands alone"
+	case g.Unsorted:
+		text = fmt.Sprintf("%d others are not known to agree", g.size())
+	}
+	var members []string
+	for _, member := range g.Members[:min(named, len(g.Members))] {
+		members = append(members, member.String())
+	}
+	if more := len(g.Members) - named; more > 0 {
+		members = append(members, fmt.Sprintf("%d more", more))
+	}
+	if g.Elsewhere > 0 {
+		members = append(members, fmt.Sprintf("%d on other devices", g.Elsewhere))
+	}
+	if g.HasDefault {
+		text += " (with the default)"
+	}
+	text += ": " + strings.Join(members, ", ")
+	if g.Fastest != nil {
+		text += fmt.Sprintf("; fastest: %s, %s", g.Fastest, units.Micros(g.Time.Value))
+	}
+	return text
+}
+
+func (out *textWriter) comparison(a Answer, c Comparison) {
+	device, baseline := c.Device.ID, c.Baseline.ID
+	if c.Device.API != c.Baseline.API {
+		device, baseline = c.Device.API.Title(), c.Baseline.API.Title()
+	}
+	verdict := "it is unclear which is faster"
+	switch c.Verdict {
+	case results.Faster:
+		verdict = device + " is faster"
+	case results.Slower:
+		verdict = baseline + " is faster"
+	case results.Same:
+		verdict = "neither is faster"
+	}
+	out.line("%s at each one's best: %s", words(a.Workload, a.Problem, c.Size.String()), verdict)
+	times := fmt.Sprintf("%s against %s", units.Micros(c.Time.Value), units.Micros(c.BaselineTime.Value))
+	if c.Ratio == nil {
+		out.line("  %s and %s could not be timed in turns: %s", device, baseline, times)
+	} else {
+		out.line("  %s takes %s times as long as %s, timed in turns: %s", device, formatRatio(*c.Ratio), baseline, times)
+	}
+	if c.Parity == results.Exact || c.Parity == results.Close {
+		out.line("  parity of their outputs: %s", c.Parity)
 	}
 }
 
@@ -71,7 +201,7 @@ func (out *textWriter) gain(w Winner) {
 func (out *textWriter) borrowed(b Borrowed) {
 	switch {
 	case b.Loss == nil:
-		out.line("  %s's best does not run here", b.From.ID)
+		out.line("  %s's best does not run here, or not to the same result", b.From.ID)
 	case b.Loss.Value <= goodLoss:
 		out.line("  %s's best is good here too: %.3f times the best time", b.From.ID, b.Loss.Value)
 	default:

@@ -1,56 +1,78 @@
 // Package tune finds the best variant, local size and parameters for each device and size.
 //
-// A configuration is a case without its size. [Tuner.Run] takes three steps.
+// A configuration is a case without its size. [Tuner.Run] takes four steps.
+// It fixes the result that all must give: with no reference, the one that most of a few configurations do.
 // It screens the configurations that a search proposes, with few samples.
 // It measures the finalists afresh, in turns with the default, so that the winner is not a lucky draw.
-// Last, it tries each winner on the other devices and at the other sizes.
+// Last, it times the devices' winners in turns, and tries each on the other devices and at the other sizes.
 //
 // A [Recording] lets the same searches run on times that were measured before, with no device.
 package tune
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/stage/plan"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/tune/search"
 	"github.com/twinbench/twinbench/workload"
 )
+
+// maxSearches is the most problems times sizes that are tuned in one run.
+const maxSearches = 100_000
+
+// problemsKept is how many problems' results a session is left to hold. It has room for few, and compares no others.
+const problemsKept = 16
 
 // Tuner tunes workloads.
 type Tuner struct {
 	Options
 	Settings bench.Settings
 
-	// Record receives a row for each configuration tried. Those that it already holds are not measured again.
+	// Record receives a row for each configuration tried. Those that it already holds are not timed again.
 	Record *bench.Record
 
-	// Expect, if set, is told how many more cases are about to be tried, and Progress each one's rows.
+	// Expect, if set, is told how many more cases are about to be tried,
+	// and Progress each one's rows, to which it may add before they are recorded.
 	Expect   func(cases int)
 	Progress func([]results.Row)
+
+	// Starting, if set, is called before each problem and size is measured, once
+	// it is known to have a configuration and to suit the record. An error ends the run.
+	Starting func() error
 }
 
 // tuning is the work on one problem at one size on one device, from the first proposal to the winner.
 type tuning struct {
 	*space
+	contest  *contest
 	search   *limitedSearch
 	defaults []search.Point // one for each variant
 
-	proposed int // configurations, in all shards
-	screened []measurement
-	bestUS   float64 // among the screened
-	winner   *Winner // nil until it is settled
+	rivals   map[string]*rival // by point
+	proposed int               // configurations, in all shards
+	screened []*rival
+	relapsed []results.Row // of those that passed in the record, and fail now
+	bestUS   float64       // among the screened that compete
+	winner   *Winner       // nil until it is settled
 }
 
-// measurement is a configuration and the row of its trial.
-type measurement struct {
-	point search.Point
-	row   results.Row
+// run is one call of [Tuner.Run].
+type run struct {
+	*Tuner
+	session *bench.Session
+	devices []backend.Info
+	sweep   bench.Sweep
+
+	found    bool  // a configuration that the constraints allow
+	refusals int   // in the spaces that have none
+	refusal  error // of the first of those
 }
 
 // Run tunes a sweep's workload on a group of devices.
@@ -61,49 +83,78 @@ func (t *Tuner) Run(
 	if err := sweep.Validate(); err != nil {
 		return nil, err
 	}
+	params := problemParams(sweep)
+	searches := plan.Sweep(sweep).Count(params) * float64(len(sweep.SizesFor(devices)))
+	if searches > maxSearches {
+		return nil, fmt.Errorf("each problem and size is tuned apart, and %s has %.0f, over the limit of %d; "+
+			"choose some with --param and --size", sweep.Workload.Name, searches, maxSearches)
+	}
+	r := &run{Tuner: t, session: session, devices: devices, sweep: sweep}
 	var answers []Answer
-	for _, problem := range problems(sweep) {
-		answer, err := t.tuneProblem(ctx, session, devices, sweep, problem)
+	for i, problem := range sweep.Cross(params) {
+		if i > 0 && i%problemsKept == 0 {
+			session.Forget()
+		}
+		answer := Answer{Workload: sweep.Workload.Name, Problem: problem.String()}
+		err := r.tuneProblem(ctx, problem, &answer)
 		answers = append(answers, answer)
 		if err != nil {
 			return answers, err
 		}
 	}
+	if !r.found {
+		return answers, r.refusal
+	}
 	return answers, nil
 }
 
-func (t *Tuner) tuneProblem(
-	ctx context.Context, session *bench.Session, devices []backend.Info, sweep bench.Sweep, problem workload.Params,
-) (Answer, error) {
+// tuneProblem fills in an answer, as far as it gets.
+func (r *run) tuneProblem(ctx context.Context, problem workload.Params, answer *Answer) error {
 	var all []*tuning // by size, then device
-	answer := func(overall []Overall) Answer {
-		return Answer{Workload: sweep.Workload.Name, Problem: problem.String(), Winners: winners(all), Overall: overall}
-	}
-	for _, size := range sweep.SizesFor(devices) {
-		tunings, err := t.start(devices, sweep, size, problem)
-		if err != nil {
-			return answer(nil), err
-		}
-		all = append(all, tunings...)
-		if err := t.findWinners(ctx, session, tunings); err != nil {
-			return answer(nil), err
-		}
-	}
-	overall, err := t.exchangeWinners(ctx, session, all)
-	return answer(overall), err
-}
-
-// findWinners takes the tunings of one size to their winners.
-func (t *Tuner) findWinners(ctx context.Context, session *bench.Session, tunings []*tuning) error {
-	if err := t.screen(ctx, session, tunings); err != nil {
-		return err
-	}
-	for _, tn := range tunings {
-		winner, err := t.settle(ctx, session, tn)
+	defer func() { answer.Winners = winners(all) }()
+	for _, size := range r.sweep.SizesFor(r.devices) {
+		c, err := r.newContest(ctx, size, problem)
 		if err != nil {
 			return err
 		}
-		tn.winner = winner
+		all = append(all, c.tunings...)
+		if err := c.findWinners(ctx); err != nil {
+			return err
+		}
+		comparisons, err := c.compareWinners(ctx)
+		if err != nil {
+			return err
+		}
+		answer.Comparisons = append(answer.Comparisons, comparisons...)
+	}
+	overall, err := exchangeWinners(ctx, all)
+	answer.Overall = overall
+	return err
+}
+
+// findWinners takes the tunings to their winners. None has one before it is known whether its result is disputed.
+func (c *contest) findWinners(ctx context.Context) error {
+	if err := c.chooseAnchor(ctx); err != nil {
+		return err
+	}
+	if err := c.screen(ctx); err != nil {
+		return err
+	}
+	var settled []*Winner
+	for _, tn := range c.tunings {
+		w, err := c.settle(ctx, tn)
+		if err != nil {
+			return err
+		}
+		settled = append(settled, w)
+	}
+	d, err := c.divide(ctx)
+	if err != nil {
+		return err
+	}
+	for i, tn := range c.tunings {
+		tn.winner = settled[i]
+		c.qualify(tn.winner, tn, d)
 	}
 	return nil
 }
@@ -118,80 +169,77 @@ func winners(tunings []*tuning) []Winner {
 	return settled
 }
 
-// start begins a tuning for each device that has a kernel.
-func (t *Tuner) start(
-	devices []backend.Info, sweep bench.Sweep, size backend.Dims, problem workload.Params,
-) ([]*tuning, error) {
-	var tunings []*tuning
+// newContest begins a tuning for each device that has a kernel.
+func (r *run) newContest(ctx context.Context, size backend.Dims, problem workload.Params) (*contest, error) {
+	c := &contest{Tuner: r.Tuner, session: r.session, refereed: r.sweep.Workload.Reference != ""}
 	mostEvals := 0
-	for _, device := range devices {
-		s, err := newSpace(sweep, device, size, problem)
+	for _, device := range r.devices {
+		s, err := newSpace(r.sweep, device, size, problem)
 		if err != nil {
 			return nil, err
 		}
 		if s.variants == nil {
 			continue
 		}
-		tn, err := t.newTuning(s)
+		tn, err := c.addTuning(ctx, s)
 		if err != nil {
 			return nil, err
 		}
-		tunings = append(tunings, tn)
 		evals := min(int64(tn.search.evalsLeft), s.points.Combinations())
 		mostEvals = max(mostEvals, int(evals))
 	}
-	if t.Expect != nil {
-		t.Expect(mostEvals / max(t.Settings.Shard.Count, 1))
+	if mostEvals == 0 {
+		return c, r.noteEmpty(c)
 	}
-	return tunings, nil
-}
-
-func (t *Tuner) newTuning(s *space) (*tuning, error) {
-	defaults := s.defaults()
-	// Resumed points come first, so that they count among the evaluations whatever the search does next.
-	first := slices.Concat(t.resumedPoints(s), defaults)
-	limited, err := t.newSearch(s.points, s.sweep.Seed, first...)
-	if err != nil {
+	r.found = true
+	if err := c.checkResumable(); err != nil {
 		return nil, err
 	}
-	if s.err != nil {
-		return nil, s.err
+	if r.Expect != nil {
+		r.Expect(mostEvals / max(r.Settings.Shard.Count, 1))
 	}
-	if t.sharded() && limited.name != search.Exhaustive {
+	if r.Starting != nil {
+		return c, r.Starting()
+	}
+	return c, nil
+}
+
+// noteEmpty notes a contest that has no configuration. It gives up if there have been many, and no other.
+func (r *run) noteEmpty(c *contest) error {
+	for _, tn := range c.tunings {
+		r.refusals += tn.refusals
+		if r.refusal == nil && tn.refusals > 0 {
+			r.refusal = tn.refusal()
+		}
+	}
+	if !r.found && r.refusals >= mostRefusals {
+		return fmt.Errorf("%w; a run gives up after %d, so choose problems and sizes with --param and --size",
+			r.refusal, mostRefusals)
+	}
+	return nil
+}
+
+func (c *contest) addTuning(ctx context.Context, s *space) (*tuning, error) {
+	defaults := s.defaults()
+	// Resumed points come first, so that they count among the evaluations whatever the search does next.
+	first := slices.Concat(c.resumedPoints(s), defaults)
+	limited, err := c.newSearch(s.points, s.sweep.Seed, first...)
+	if err := errors.Join(err, s.err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	if c.sharded() && limited.name != search.Exhaustive {
 		return nil, errors.New("only an exhaustive search can be split into shards; add --strategy exhaustive")
 	}
-	return &tuning{space: s, search: limited, defaults: defaults, bestUS: math.Inf(1)}, nil
+	tn := &tuning{
+		space:    s,
+		contest:  c,
+		search:   limited,
+		defaults: defaults,
+		rivals:   map[string]*rival{},
+		bestUS:   math.Inf(1),
+	}
+	c.tunings = append(c.tunings, tn)
+	return tn, tn.checkNotBarren(ctx)
 }
 
 func (t *Tuner) sharded() bool { return t.Settings.Shard.Count > 1 }
-
-// resumedPoints returns the points of a space whose rows the record had before this run.
-func (t *Tuner) resumedPoints(s *space) []search.Point {
-	if t.sharded() {
-		return nil // shards share out the points by their order, which must be the same in each
-	}
-	var points []search.Point
-	for _, row := range t.Record.Rows() {
-		p := s.pointOfRow(row)
-		if p == nil {
-			continue
-		}
-		planned := bench.Rows(t.Settings, s.trial(p))[0]
-		if _, resumed := t.Record.Resumed(planned); resumed {
-			points = append(points, p)
-		}
-	}
-	return points
-}
-
-// pointOfRow returns the point of a row's case, or nil if the space has none.
-func (s *space) pointOfRow(row results.Row) search.Point {
-	if row.Workload != s.sweep.Workload.Name || row.Size != s.size.String() || row.Backend != string(s.device.API) {
-		return nil
-	}
-	locals, err := workload.ParseSizes(cmp.Or(row.Local, "1"))
-	if err != nil || len(locals) != 1 {
-		return nil
-	}
-	return s.pointOf(Config{Variant: row.Variant, Local: locals[0], Params: workload.ParseParams(row.Params)}, nil)
-}

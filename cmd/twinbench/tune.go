@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/internal/base/diskcache"
 	"github.com/twinbench/twinbench/internal/base/files"
 	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/internal/base/units"
@@ -99,8 +99,7 @@ func (f *tuneFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	r.settings.KernelCache = kernelCacheFolder()
-	diskcache.Trim(r.settings.KernelCache)
+	r.settings.KernelCache = r.settings.ReferenceCache // which is the same folder, and has been trimmed
 	f.t4 = withShard(f.t4, r.settings.Shard)
 	return f.out.with(r.settings.Shard, true, func(record *bench.Record) error { return f.tune(cmd, r, record) })
 }
@@ -117,23 +116,51 @@ func kernelCacheFolder() string {
 	return filepath.Join(folder, "twinbench")
 }
 
-// tune searches and reports. After an error it still shows the winners so far, but leaves their files as they were.
+// winnerFiles returns the names of the JSON file and the header beside the results file.
+func (f *tuneFlags) winnerFiles() (jsonPath, headerPath string) {
+	stem := strings.TrimSuffix(f.out.path, filepath.Ext(f.out.path))
+	return stem + ".best.json", stem + ".best.h"
+}
+
+// removeStale removes what an earlier run wrote beside the results file. It is called before
+// the first measurement, so that however this run ends, nothing there speaks for other rows.
+func (f *tuneFlags) removeStale() error {
+	jsonPath, headerPath := f.winnerFiles()
+	return removeFiles(jsonPath, headerPath, f.t4)
+}
+
+// removeFiles removes those of the paths that name ordinary files.
+func removeFiles(paths ...string) error {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tune searches and reports. After an error it still shows the winners so far, but writes no file of them.
 func (f *tuneFlags) tune(cmd *cobra.Command, r request, record *bench.Record) error {
 	answers, err := f.search(cmd, r, record)
 	rows := record.Rows()
 	if len(rows) == 0 && err == nil && r.settings.Shard.Index > 0 { // the first has a case if there is any
 		newConsole(cmd).say(noCaseIn(r.settings.Shard))
-		return nil
+		return f.removeStale()
+	}
+	hasWinners := slices.ContainsFunc(answers, func(a tune.Answer) bool { return len(a.Winners) > 0 })
+	if err == nil && (len(rows) == 0 || !hasWinners) {
+		return r.selected.noCase()
 	}
 	if len(rows) == 0 || errors.Is(err, bench.ErrChanged) {
-		return cmp.Or(err, errNoCase)
+		return err
 	}
 
 	written := []string{f.out.path}
 	if err == nil {
-		stem := strings.TrimSuffix(f.out.path, filepath.Ext(f.out.path))
-		jsonPath := stem + ".best.json"
-		headerPath := stem + ".best.h"
+		jsonPath, headerPath := f.winnerFiles()
 		written = append(written, jsonPath, headerPath)
 		err = errors.Join(
 			f.writeT4(rows),
@@ -141,19 +168,25 @@ func (f *tuneFlags) tune(cmd *cobra.Command, r request, record *bench.Record) er
 			files.Replace(headerPath, func(w io.Writer) error { return tune.WriteHeader(w, answers) }),
 		)
 	}
-	err = errors.Join(err, tune.WriteText(cmd.OutOrStdout(), answers))
-	fmt.Fprintf(cmd.OutOrStdout(), "\n%sresults: %s\n", report.Tally(rows, nil), strings.Join(written, ", "))
+	out := cmd.OutOrStdout()
+	err = errors.Join(err, tune.WriteText(out, answers))
+	fmt.Fprintf(out, "\n%s%s", report.Tally(rows, nil), r.selected.unnamedNotRun())
+	fmt.Fprintf(out, "results: %s\n", strings.Join(written, ", "))
 	if err != nil {
 		return err
 	}
 	return judgeTuning(rows, answers)
 }
 
-// judgeTuning returns the error that gives a search its exit status. Finalists that failed count, though not recorded.
+// judgeTuning returns the error that gives a search its exit status.
+// Disputes count as failures, and so do finalists that failed, though they are not recorded.
 func judgeTuning(screened []results.Row, answers []tune.Answer) error {
 	rows := slices.Clone(screened)
 	for _, answer := range answers {
 		for _, winner := range answer.Winners {
+			if winner.Dispute != "" {
+				return errFailed
+			}
 			rows = append(rows, winner.Failed...)
 		}
 	}
@@ -178,7 +211,7 @@ func (f *tuneFlags) search(cmd *cobra.Command, r request, record *bench.Record) 
 	session := console.session()
 	defer session.Close()
 	session.Worker.Env = keepHeap
-	groups, err := session.Select(cmd.Context(), r.choice)
+	groups, err := r.selectDevices(cmd.Context(), session)
 	if err != nil {
 		return nil, err
 	}
@@ -187,7 +220,11 @@ func (f *tuneFlags) search(cmd *cobra.Command, r request, record *bench.Record) 
 		Settings: r.settings,
 		Record:   record,
 		Expect:   console.expect,
-		Progress: console.advance,
+		Progress: func(rows []results.Row) {
+			console.advance(rows)
+			r.selected.mark(rows)
+		},
+		Starting: sync.OnceValue(f.removeStale),
 	}
 	answers := make([][]tune.Answer, len(groups))
 	err = session.EachGroup(cmd.Context(), groups, func(ctx context.Context, own *bench.Session, i int) (err error) {
@@ -210,6 +247,11 @@ func (f *tuneFlags) runReplay(cmd *cobra.Command) error {
 		return err
 	}
 	return f.out.with(bench.Shard{}, false, func(record *bench.Record) error {
+		if f.out.path != "" {
+			if err := removeFiles(f.winnerFiles()); err != nil {
+				return err
+			}
+		}
 		rows, err := recording.Replay(cmd.Context(), f.options, f.seed)
 		err = errors.Join(err, record.Add(rows...), f.writeT4(rows))
 		if err != nil {
