@@ -64,6 +64,30 @@ func PlanContext(
 	return cases, nil
 }
 
+// OfContext is [Shard.Of] for a plan that may be long. It ends, and tells progress, as [PlanContext] does.
+func (s Shard) OfContext(ctx context.Context, progress func(done, total int), cases [][]Trial) ([][]Trial, error) {
+	if s.Count <= 1 {
+		return cases, nil
+	}
+	costs := make([]float64, len(cases))
+	for i, trials := range cases {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		costs[i] = plan.Trial(trials[0]).Cost()
+		if progress != nil {
+			progress(i+1, len(cases))
+		}
+	}
+	var share [][]Trial
+	for i, shard := range plan.Deal(costs, s.Count) {
+		if shard == s.Index {
+			share = append(share, cases[i])
+		}
+	}
+	return share, nil
+}
+
 // CheckCount refuses sweeps of more than [workload.MaxCases] cases. It needs no device.
 func CheckCount(sweeps ...Sweep) error { return plan.CheckCount(planSweeps(sweeps)) }
 

@@ -78,14 +78,18 @@ func (c *console) relay(line string) {
 
 // plan is [bench.Plan], which says how far it is once it has taken long.
 func (c *console) plan(ctx context.Context, devices []backend.Info, sweeps ...bench.Sweep) ([][]bench.Trial, error) {
+	return bench.PlanContext(ctx, newsOf("planning", c.say), devices, sweeps...)
+}
+
+// newsOf returns a function that is told how far some work on a plan is, and now and then says so.
+func newsOf(work string, say func(string)) func(done, total int) {
 	due := time.Now().Add(firstPlanningNews)
-	progress := func(done, total int) {
+	return func(done, total int) {
 		if time.Now().After(due) {
-			c.say(fmt.Sprintf("planning: %d of %s", done, units.Count(total, "case")))
+			say(fmt.Sprintf("%s: %d of %s", work, done, units.Count(total, "case")))
 			due = time.Now().Add(planningNews)
 		}
 	}
-	return bench.PlanContext(ctx, progress, devices, sweeps...)
 }
 
 // expect adds so many cases to the progress.

@@ -66,10 +66,12 @@ func Each(
 func countShared(devices []backend.Info, sweeps []Sweep) int {
 	total := 0
 	for _, s := range sweeps {
-		for _, size := range s.SizesFor(devices) {
-			for _, v := range s.VariantsAt(size) {
-				total += len(s.locals(v)) * int(s.Count(paramsOf(v, "")))
+		for _, v := range s.SelectedVariants() {
+			sizes := len(s.SizesFor(devices))
+			if len(s.Sizes) == 0 && v.Sizes != nil {
+				sizes = min(sizes, len(v.Sizes))
 			}
+			total += sizes * len(s.locals(v)) * int(s.Count(paramsOf(v, "")))
 		}
 	}
 	return total

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/twinbench/twinbench/backend"
@@ -31,5 +32,12 @@ func TestPlanningTellsItsProgressAndCanBeInterrupted(t *testing.T) {
 	err := Each(ctx, []backend.Info{{}}, []Sweep{{Workload: refusing}}, progress, func([]Trial) {})
 	if !errors.Is(err, context.Canceled) || last != 7 || all != 50 {
 		t.Errorf("it ended at %d of %d with %v", last, all, err)
+	}
+}
+
+func TestEachCaseGoesToTheLightestShard(t *testing.T) {
+	got := Deal([]float64{1, 5, 2, 2, 1, 3, 1}, 3)
+	if want := []int{1, 0, 2, 2, 1, 1, 2}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"container/heap"
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
@@ -15,14 +16,40 @@ func Deal(costs []float64, shards int) []int {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(costs[b], costs[a]) })
-	loads := make([]float64, min(shards, len(costs)))
+	loads := make(lightestFirst, min(shards, len(costs)))
+	for shard := range loads {
+		loads[shard].shard = shard
+	}
 	dealt := make([]int, len(costs))
 	for _, i := range order {
-		lightest := slices.Index(loads, slices.Min(loads))
-		loads[lightest] += costs[i]
-		dealt[i] = lightest
+		dealt[i] = loads[0].shard
+		loads[0].cost += costs[i]
+		heap.Fix(&loads, 0)
 	}
 	return dealt
+}
+
+type load struct {
+	shard int
+	cost  float64
+}
+
+// lightestFirst is a heap of loads. Of equal ones, the lowest shard's is first.
+type lightestFirst []load
+
+func (h lightestFirst) Len() int      { return len(h) }
+func (h lightestFirst) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+
+func (h lightestFirst) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(h[i].cost, h[j].cost), cmp.Compare(h[i].shard, h[j].shard)) < 0
+}
+
+func (h *lightestFirst) Push(l any) { *h = append(*h, l.(load)) }
+
+func (h *lightestFirst) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
 }
 
 // Cost returns rough seconds: a fixed part for compiling and sampling, and parts for the buffers and the arithmetic.
