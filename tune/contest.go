@@ -107,7 +107,9 @@ func (c *contest) mayOnlyDiffer(row results.Row) bool {
 }
 
 // measure measures trials as rivals. The time that their references take is given back to the searches.
-func (c *contest) measure(ctx context.Context, settings bench.Settings, trials ...bench.Trial) ([]bench.Outcome, error) {
+func (c *contest) measure(
+	ctx context.Context, settings bench.Settings, trials ...bench.Trial,
+) ([]bench.Outcome, error) {
 	settings.Compete = true
 	outcomes, err := c.session.Measure(ctx, settings, trials...)
 	for _, o := range outcomes {

@@ -106,6 +106,6 @@ func (tn *tuning) checkNotBarren(ctx context.Context) error {
 // refusal returns the error for a space in which nothing was found that the constraints allow.
 func (s *space) refusal() error {
 	first := Config{Variant: s.firstRefused.Variant, Local: s.firstRefused.Local, Params: s.firstRefused.Params}
-	return fmt.Errorf("there is no configuration to try: the constraints of %s refuse each that was looked at, such as %s",
-		s.sweep.Workload.Name, first)
+	return fmt.Errorf("there is no configuration to try: "+
+		"the constraints of %s refuse each that was looked at, such as %s", s.sweep.Workload.Name, first)
 }

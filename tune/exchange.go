@@ -47,8 +47,8 @@ func exchangeWinners(ctx context.Context, all []*tuning) ([]Overall, error) {
 
 	var overall []Overall
 	for _, device := range devices {
-		disputed := slices.ContainsFunc(all, func(tn *tuning) bool { return tn.device == device && tn.winner.Dispute != "" })
-		if best, ok := bestOverall(device, contenders[device]); ok && !disputed {
+		isDisputed := func(tn *tuning) bool { return tn.device == device && tn.winner.Dispute != "" }
+		if best, ok := bestOverall(device, contenders[device]); ok && !slices.ContainsFunc(all, isDisputed) {
 			overall = append(overall, best)
 		}
 	}

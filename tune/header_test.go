@@ -25,7 +25,7 @@ func answerOf(name, problem string, params ...backend.Define) Answer {
 }
 
 // compileHeader compiles a header, in which no name may come twice, and a condition on its macros.
-func compileHeader(t *testing.T, answers []Answer, condition string) string {
+func compileHeader(t *testing.T, answers []Answer, condition string) {
 	t.Helper()
 	if _, err := exec.LookPath("cc"); err != nil {
 		testenv.Missing(t, "cc")
@@ -51,7 +51,6 @@ func compileHeader(t *testing.T, answers []Answer, condition string) string {
 			t.Errorf("%v: %s", err, out)
 		}
 	}
-	return header.String()
 }
 
 func TestNamesThatWouldCollideAreSetApart(t *testing.T) {
@@ -64,7 +63,8 @@ func TestNamesThatWouldCollideAreSetApart(t *testing.T) {
 		answerOf("a.b", "", backend.Define{Name: "N", Value: "21"}),
 		answerOf("p", "", workload.ParseParams("VARIANT=1 LOCAL_X=2 LOCAL_Y=3 PARAM_VARIANT=4 8_LOCAL_X=5")...),
 	)
-	compileHeader(t, answers, `W_S_m1_CUDA_N == 0 && W_S_1_CUDA_N == 1 && W_S_0p5_CUDA_8_N == 2 && W_S_0_5_CUDA_N == 3 &&
+	compileHeader(t, answers, `W_S_m1_CUDA_N == 0 && W_S_1_CUDA_N == 1 &&
+		W_S_0p5_CUDA_8_N == 2 && W_S_0_5_CUDA_N == 3 &&
 		W_S_a_CUDA_N == 4 && W_S_A_CUDA_N == 5 && W_S_CUDA_N == 6 && W_S_CUDA_2_N == 7 &&
 		W_S_7_CUDA_N == 8 && W_S_M1_CUDA_N == 9 && A_B_CUDA_N == 20 && A_B_CUDA_2_N == 21 &&
 		sizeof P_CUDA_VARIANT == 2 && P_CUDA_LOCAL_X == 32 && P_CUDA_LOCAL_Y == 3 && P_CUDA_PARAM_VARIANT == 4 &&
@@ -73,7 +73,8 @@ func TestNamesThatWouldCollideAreSetApart(t *testing.T) {
 
 func TestNoValueReachesPastItsMacro(t *testing.T) {
 	pieces := []string{
-		`\`, "/", "*", "??/", "?", `"`, "'", "\n", "\r", " ", "#", "%:", `R"(`, "__VA_ARGS__", "\u202e", "\xff", "\x00", "1",
+		`\`, "/", "*", "??/", "?", `"`, "'", "\n", "\r", " ", "#", "%:",
+		`R"(`, "__VA_ARGS__", "\u202e", "\xff", "\x00", "1",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	var answers []Answer
@@ -86,13 +87,15 @@ func TestNoValueReachesPastItsMacro(t *testing.T) {
 		a := answerOf(fmt.Sprint("w", i), "", workload.Params{{Name: "A", Value: value}, {Name: "B", Value: "7"}}...)
 		a.Overall[0].Config.Variant = value
 		answers = append(answers, a)
-		conditions = append(conditions, fmt.Sprintf("W%d_CUDA_B == 7 && sizeof W%[1]d_CUDA_VARIANT == %d", i, len(value)+1))
+		intact := fmt.Sprintf("W%d_CUDA_B == 7 && sizeof W%[1]d_CUDA_VARIANT == %d", i, len(value)+1)
+		conditions = append(conditions, intact)
 	}
 	compileHeader(t, answers, strings.Join(conditions, " &&\n"))
 }
 
 func TestValuesThatAreCodeStayCode(t *testing.T) {
-	for _, value := range []string{"-1", "0.5f", "unsigned int", "a ? b : c", "4/2*1", `"a//b"`, `'\''`, "pair<int, 2>"} {
+	values := []string{"-1", "0.5f", "unsigned int", "a ? b : c", "4/2*1", `"a//b"`, `'\''`, "pair<int, 2>"}
+	for _, value := range values {
 		if got := macroValue(value); got != value {
 			t.Errorf("%s became %s", value, got)
 		}

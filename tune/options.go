@@ -48,7 +48,13 @@ func (o Options) newSearch(space *search.Space, seed uint64, first ...search.Poi
 	if err != nil {
 		return nil, err
 	}
-	s := &limitedSearch{strategy: strategy, name: name, evalsLeft: o.evalsFor(name, fits), count: count, counted: counted}
+	s := &limitedSearch{
+		strategy:  strategy,
+		name:      name,
+		evalsLeft: o.evalsFor(name, fits),
+		count:     count,
+		counted:   counted,
+	}
 	s.whole = s.evalsLeft == math.MaxInt || (counted && count <= int64(s.evalsLeft))
 	if counted {
 		s.evalsLeft = int(min(int64(s.evalsLeft), count))

@@ -183,7 +183,8 @@ func (out *textWriter) comparison(a Answer, c Comparison) {
 	if c.Ratio == nil {
 		out.line("  %s and %s could not be timed in turns: %s", device, baseline, times)
 	} else {
-		out.line("  %s takes %s times as long as %s, timed in turns: %s", device, formatRatio(*c.Ratio), baseline, times)
+		ratio := formatRatio(*c.Ratio)
+		out.line("  %s takes %s times as long as %s, timed in turns: %s", device, ratio, baseline, times)
 	}
 	if c.Parity == results.Exact || c.Parity == results.Close {
 		out.line("  parity of their outputs: %s", c.Parity)

@@ -134,9 +134,9 @@ func TestOnlyAnUndisputedResultWins(t *testing.T) {
 	}{
 		"alone":                {digits: "1", want: "0 by nothing [1]", says: "checked against nothing"},
 		"all agree":            {digits: "111", want: "2 by others [3]", says: "all 3 agree"},
-		"the fastest is odd":   {digits: "1112", want: "2 by others [3 1]", wrong: 1, says: "a majority agree, 3 of 4"},
+		"the fastest is odd":   {digits: "1112", want: "2 by others [3 1]", wrong: 1, says: "majority agree, 3 of 4"},
 		"a draw":               {digits: "1122", want: "none [2 2]", wrong: 2, says: "more than half of the 4"},
-		"the default is odd":   {digits: "2111", want: "none [3 1]", wrong: 1, says: "the default is not among the 3 of 4"},
+		"the default is odd":   {digits: "2111", want: "none [3 1]", wrong: 1, says: "not among the 3 of 4"},
 		"its neighbours too":   {digits: "222222" + strings.Repeat("1", 24), want: "none [24 6]", wrong: 6},
 		"all differ":           {digits: "12345678", want: "none [1 1 1 1 1 3]", wrong: 7, says: "3 others are not known"},
 		"own references":       {digits: "1122", expected: true, want: "1 by reference [2 2]", says: "`problem:`"},
@@ -145,7 +145,7 @@ func TestOnlyAnUndisputedResultWins(t *testing.T) {
 		"odd on the other":     {digits: "1111 1121", want: "3 by others [7 1], 0 by others [7 1]", wrong: 1},
 		"one default is odd":   {digits: "1111 2111", want: "3 by others [7 1], none [7 1]", wrong: 1},
 		"the devices disagree": {digits: "111 222", want: "none [3 3], none [3 3]", wrong: 3},
-		"one device outvotes":  {digits: "111 122", want: "none [4 2], none [4 2]", wrong: 2, says: "on fake:1 give another"},
+		"one device outvotes":  {digits: "111 122", want: "none [4 2], none [4 2]", wrong: 2, says: "on fake:1 give"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tuner := new(Tuner)
@@ -196,7 +196,8 @@ func TestResumedRowsAreCompared(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got = outline(storing{digits: []string{digits}, expected: expected}.tune(t, &Tuner{Record: bench.NewRecord(store)})[0])
+			tuner := &Tuner{Record: bench.NewRecord(store)}
+			got = outline(storing{digits: []string{digits}, expected: expected}.tune(t, tuner)[0])
 			if err := store.Close(); err != nil || len(store.Rows()) != 4 {
 				t.Fatalf("%d rows, %v", len(store.Rows()), err)
 			}

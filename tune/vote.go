@@ -100,7 +100,8 @@ func (tn *tuning) sample(ctx context.Context, count int) ([]search.Point, error)
 	if err != nil {
 		return nil, err
 	}
-	points, _, err := tn.draw(ctx, patience{refusals: quickRefusals}, func() []search.Point { return strategy.Next(count) })
+	next := func() []search.Point { return strategy.Next(count) }
+	points, _, err := tn.draw(ctx, patience{refusals: quickRefusals}, next)
 	return points, err
 }
 

@@ -15,7 +15,10 @@ func TestPlanningTellsItsProgressAndCanBeInterrupted(t *testing.T) {
 	refusing := &workload.Workload{
 		Variants: []workload.Variant{{
 			Locals: []backend.Dims{{8}, {16}},
-			Params: []workload.Param{{Name: "A", Values: values, Swept: true}, {Name: "B", Values: values, Swept: true}},
+			Params: []workload.Param{
+				{Name: "A", Values: values, Swept: true},
+				{Name: "B", Values: values, Swept: true},
+			},
 		}},
 		Describe: func(workload.Case, backend.Info) (*workload.Job, error) { return &workload.Job{}, nil },
 		Allowed:  func(workload.Case) (bool, error) { return false, nil },

@@ -21,7 +21,7 @@ func unpack(in *io.SectionReader, limit int64) ([]byte, error) {
 		return readExactly(in, in.Size())
 	}
 	if stated := statedSize(in); stated > limit {
-		return nil, fmt.Errorf("its last bytes say that it unpacks to %s, over the limit of %s; or else it is cut short",
+		return nil, fmt.Errorf("its last bytes say that it unpacks to %s, over the limit of %s; or it is cut short",
 			units.Bytes(stated), units.Bytes(limit))
 	}
 	size, err := countUnpacked(in, limit+1)
