@@ -19,6 +19,7 @@ import (
 const (
 	checkerTimeout = time.Minute
 	hangTimeout    = 10 * time.Second // for a kernel that may never end
+	timePerVariant = 2 * time.Second  // after which it gets no further case that passed; its first is not counted
 	keptLines      = 100_000          // of what a checker prints
 )
 
@@ -28,6 +29,7 @@ type watcher struct {
 	settings bench.Settings
 
 	ran       map[*entry]bool
+	spent     map[string]time.Duration // by kernel
 	convicted []*entry
 	finished  map[string]bool // kernels that are caught, or that the checker cannot run
 	mentioned map[string]bool // reports that a kernel is allowed, by [reportKey]
@@ -39,6 +41,7 @@ func newWatcher(c checker, settings bench.Settings) *watcher {
 		settings: bench.Settings{Untimed: true, Checker: true, Timeout: checkerTimeout, Memory: settings.Memory},
 
 		ran:       map[*entry]bool{},
+		spent:     map[string]time.Duration{},
 		finished:  map[string]bool{},
 		mentioned: map[string]bool{},
 	}
@@ -63,7 +66,7 @@ func (w *watcher) watchAll(ctx context.Context, chosen choice) error {
 
 // bisect examines cases, less those of the kernels that are finished.
 func (w *watcher) bisect(ctx context.Context, cases []*entry) error {
-	cases = slices.DeleteFunc(slices.Clone(cases), func(e *entry) bool { return w.finished[e.kernel()] })
+	cases = slices.DeleteFunc(slices.Clone(cases), func(e *entry) bool { return w.finished[e.kernel()] || w.overdue(e) })
 	if len(cases) == 0 || ctx.Err() != nil {
 		return nil
 	}
@@ -73,25 +76,46 @@ func (w *watcher) bisect(ctx context.Context, cases []*entry) error {
 // examine runs cases together, which is all that sound ones need. Reports do not say
 // which case they are about, so if there are any it halves the cases until they do.
 func (w *watcher) examine(ctx context.Context, cases []*entry) error {
-	accesses, outcomes, err := w.watch(ctx, cases)
-	if err != nil {
+	accesses, launched, err := w.watch(ctx, cases)
+	if err != nil || len(launched) == 0 {
 		return err
 	}
-	launched, rest := cases[:len(outcomes)], cases[len(outcomes):]
-	last := len(launched) - 1
+	last := launched[len(launched)-1]
+	end := slices.Index(cases, last.entry) + 1
 	switch {
-	case len(accesses) > 0 && last == 0:
-		w.blame(launched[0], accesses, outcomes[0].Addresses)
+	case len(accesses) > 0 && len(launched) == 1:
+		w.blame(last.entry, accesses, last.outcome.Addresses)
 	case len(accesses) > 0:
-		half := len(launched) / 2
-		err = cmp.Or(w.bisect(ctx, launched[:half]), w.bisect(ctx, launched[half:]))
-	case cutShort(outcomes[last]):
-		e := launched[last]
-		w.finished[e.kernel()] = true
-		delete(w.ran, e)
-		err = fmt.Errorf("%s: %s", e.Row.Case(), outcomes[last].Row.Message)
+		half := slices.Index(cases, launched[len(launched)/2].entry)
+		err = cmp.Or(w.bisect(ctx, cases[:half]), w.bisect(ctx, cases[half:end]))
+	case cutShort(last.outcome):
+		w.finished[last.entry.kernel()] = true
+		delete(w.ran, last.entry)
+		err = fmt.Errorf("%s: %s", last.entry.Row.Case(), last.outcome.Row.Message)
 	}
-	return cmp.Or(err, w.bisect(ctx, rest))
+	return cmp.Or(err, w.bisect(ctx, cases[end:]))
+}
+
+// watched is how an entry's case ended under the checker.
+type watched struct {
+	entry   *entry
+	outcome bench.Outcome
+}
+
+// overdue reports whether a case is to be left out, because its kernel has had its share of time.
+// What a case costs is only estimated, and a kernel's loops can make it far more.
+func (w *watcher) overdue(e *entry) bool {
+	return e.passed() && !w.ran[e] && w.spent[e.kernel()] > timePerVariant
+}
+
+// charge adds a case's time to its kernel's, unless it is the first, which compiles, or has run before.
+func (w *watcher) charge(e *entry, took time.Duration) {
+	spent, started := w.spent[e.kernel()]
+	if started && !w.ran[e] {
+		spent += took
+	}
+	w.spent[e.kernel()] = spent
+	w.ran[e] = true
 }
 
 // cutShort reports whether a case did not run to its end. Only the compiler can call one wrong under a checker.
@@ -132,7 +156,7 @@ func (w *watcher) blame(e *entry, accesses []backend.Access, addresses map[strin
 }
 
 // watch runs cases in one worker under the checker, and returns its new reports.
-func (w *watcher) watch(ctx context.Context, cases []*entry) ([]backend.Access, []bench.Outcome, error) {
+func (w *watcher) watch(ctx context.Context, cases []*entry) ([]backend.Access, []watched, error) {
 	var lines []string
 	keep := func(line string) {
 		if len(lines) < keptLines {
@@ -140,11 +164,11 @@ func (w *watcher) watch(ctx context.Context, cases []*entry) ([]backend.Access, 
 		}
 	}
 	session := &bench.Session{Worker: &bench.Worker{Wrapper: w.Wrapper, Env: w.Env, Output: keep}}
-	outcomes, err := w.launch(ctx, session, cases)
+	launched, err := w.launch(ctx, session, cases)
 	session.Close() // which waits for the last line
 	accesses := w.Parse(lines)
 	if len(accesses) == 0 {
-		return nil, outcomes, err
+		return nil, launched, err
 	}
 	files := diagnose.Files{}
 	for _, e := range cases {
@@ -153,11 +177,11 @@ func (w *watcher) watch(ctx context.Context, cases []*entry) ([]backend.Access, 
 	accesses = slices.DeleteFunc(diagnose.InOwnCode(accesses, files), func(a backend.Access) bool {
 		return !slices.ContainsFunc(cases, func(e *entry) bool { return !w.mentioned[reportKey(e, a)] })
 	})
-	return accesses, outcomes, err
+	return accesses, launched, err
 }
 
 // launch launches each case once, up to the first that is cut short.
-func (w *watcher) launch(ctx context.Context, session *bench.Session, cases []*entry) ([]bench.Outcome, error) {
+func (w *watcher) launch(ctx context.Context, session *bench.Session, cases []*entry) ([]watched, error) {
 	inventory, err := session.Inventory(ctx, w.api)
 	if err != nil {
 		return nil, err
@@ -165,8 +189,11 @@ func (w *watcher) launch(ctx context.Context, session *bench.Session, cases []*e
 	if len(inventory.Devices) == 0 {
 		return nil, errors.New(inventory.Absent[w.api])
 	}
-	var outcomes []bench.Outcome
+	var launched []watched
 	for _, e := range cases {
+		if w.overdue(e) {
+			continue
+		}
 		trial, settings := e.Trial, w.settings
 		if w.OwnDevice {
 			trial.Device = inventory.Devices[0]
@@ -174,15 +201,16 @@ func (w *watcher) launch(ctx context.Context, session *bench.Session, cases []*e
 		if e.Row.Status == results.Timeout {
 			settings.Timeout = hangTimeout
 		}
+		start := time.Now()
 		one, err := session.Measure(ctx, settings, trial)
 		if err != nil {
 			return nil, err
 		}
-		w.ran[e] = true
-		outcomes = append(outcomes, one[0])
+		w.charge(e, time.Since(start))
+		launched = append(launched, watched{entry: e, outcome: one[0]})
 		if cutShort(one[0]) {
 			break
 		}
 	}
-	return outcomes, nil
+	return launched, nil
 }
