@@ -27,28 +27,35 @@ type choice struct {
 func (c checker) choose(bySize []*entry) choice {
 	var chosen choice
 	for _, entries := range byKernel(bySize) {
-		before := len(chosen.failing) + len(chosen.passing)
-		groups := alike(entries)
-		for _, group := range groups[:min(len(groups), failuresPerVariant)] {
-			if c.canTake(group[0]) {
-				chosen.failing = append(chosen.failing, group[0])
-			} else {
-				chosen.unexplained = append(chosen.unexplained, group[0])
-			}
-		}
+		failing, unexplained := c.chooseFailing(entries)
 		passing := c.choosePassing(entries)
 		if c.Alone {
 			passing = mostTelling(passing)
 		}
-		chosen.passing = append(chosen.passing, passing...)
-		if len(chosen.failing)+len(chosen.passing) == before {
+		if failing == nil && passing == nil {
 			chosen.tooLarge = append(chosen.tooLarge, entries[0].Row.Workload+" "+entries[0].Row.Variant)
+			continue
 		}
+		chosen.failing = append(chosen.failing, failing...)
+		chosen.passing = append(chosen.passing, passing...)
+		chosen.unexplained = append(chosen.unexplained, unexplained...)
 	}
 	return chosen
 }
 
-// choosePassing picks one case at each of the smallest sizes, and takes the local sizes and parameters in turn.
+func (c checker) chooseFailing(entries []*entry) (cases, tooLarge []*entry) {
+	groups := alike(entries)
+	for _, group := range groups[:min(len(groups), failuresPerVariant)] {
+		if c.canTake(group[0]) {
+			cases = append(cases, group[0])
+		} else {
+			tooLarge = append(tooLarge, group[0])
+		}
+	}
+	return cases, tooLarge
+}
+
+// choosePassing picks one case at each of many sizes, and takes the local sizes and parameters in turn.
 func (c checker) choosePassing(entries []*entry) []*entry {
 	var sizes []string
 	atSize := map[string][]*entry{}
@@ -73,7 +80,8 @@ func (c checker) choosePassing(entries []*entry) []*entry {
 			total += cost
 		}
 	}
-	if len(sizes) == 1 && total <= costPerVariant/2.0 { // with no other size, its last case takes a turn too
+	// With no other size, the last case takes a turn too.
+	if len(sizes) == 1 && cases != nil && total <= costPerVariant/2.0 {
 		rivals := atSize[sizes[0]]
 		cases = slices.Compact(append(cases, rivals[len(rivals)-1]))
 	}

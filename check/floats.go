@@ -79,12 +79,12 @@ func triesFloats(t bench.Trial) bool { return t.Awkward && t.Case.Size.Product()
 // is what makes it fail, it gives no entry: a kernel need not be made for so large a size.
 func (h *hunt) verifyPastFloats(ctx context.Context, settings bench.Settings, trials []bench.Trial) ([]*entry, error) {
 	t := trials[0]
-	giveUp := func(why string) ([]*entry, error) {
+	giveUp := func(why string) error {
 		h.note("%s %s takes a size as a float, and was not checked past 2^24: %s", t.Workload.Name, t.Case.Variant, why)
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 	if bytesOf((&entry{Trial: t}).job()) > mostFloatBytes {
-		return giveUp("its buffers would be over 1 GiB")
+		return nil, giveUp("its buffers would be over 1 GiB")
 	}
 	settings.Timeout = min(cmp.Or(settings.Timeout, floatTimeout), floatTimeout)
 	settings.Rechecks = 0
@@ -92,14 +92,14 @@ func (h *hunt) verifyPastFloats(ctx context.Context, settings bench.Settings, tr
 	defer cancel()
 	entries, err := h.verify(limited, settings, trials)
 	if err != nil {
-		return giveUp(err.Error())
+		return nil, giveUp(err.Error())
 	}
 	for _, e := range entries {
 		if e.Row.Status == results.Timeout || e.Row.Status == results.Skipped {
-			return giveUp(e.Row.Message)
+			return nil, giveUp(e.Row.Message)
 		}
 		if e.failed() && takesFloatSize(e.Trial) && !h.blameEdge(ctx, e) {
-			return giveUp("it fails just below 2^24 too")
+			return nil, giveUp("it fails just below 2^24 too")
 		}
 	}
 	return entries, nil

@@ -66,7 +66,8 @@ func (w *watcher) watchAll(ctx context.Context, chosen choice) error {
 
 // bisect examines cases, less those of the kernels that are finished.
 func (w *watcher) bisect(ctx context.Context, cases []*entry) error {
-	cases = slices.DeleteFunc(slices.Clone(cases), func(e *entry) bool { return w.finished[e.kernel()] || w.overdue(e) })
+	done := func(e *entry) bool { return w.finished[e.kernel()] || w.overdue(e) }
+	cases = slices.DeleteFunc(slices.Clone(cases), done)
 	if len(cases) == 0 || ctx.Err() != nil {
 		return nil
 	}
