@@ -77,6 +77,7 @@ var (
 	oclgrindPlace   = regexp.MustCompile(`^\s*At line (\d+)(?: \(column \d+\))? of (.+):$`)
 	oclgrindAlign   = regexp.MustCompile(`^(?:Invalid memory (load|store) - .*not aligned|Unaligned address on)`)
 	oclgrindUnset   = regexp.MustCompile(`^(?:Uninitialized (?:value|address) |Controlflow depends on uninitialized)`)
+	oclgrindVector  = regexp.MustCompile(`^\s*store (?:volatile )?<\d+ x `)
 	oclgrindKernel  = regexp.MustCompile(`^\s*Kernel: `)
 )
 
@@ -92,12 +93,18 @@ func parseOclgrind(lines []string) []backend.Access {
 		if oclgrindKernel.MatchString(line) {
 			kernels++
 		}
-		m := oclgrindPlace.FindStringSubmatch(line)
-		if m == nil || len(reports) == 0 || kernels > 1 {
+		if len(reports) == 0 || kernels > 1 {
 			continue
 		}
-		place := m[2] + ":" + m[1]
-		access.AddPlace(&reports[len(reports)-1], strings.TrimSuffix(place, ":0")) // code merged from several lines
+		last := &reports[len(reports)-1]
+		if m := oclgrindPlace.FindStringSubmatch(line); m != nil {
+			access.AddPlace(last, strings.TrimSuffix(m[2]+":"+m[1], ":0")) // code merged from several lines
+		}
+		// Oclgrind itself stores a vector that is built from lanes as an unset one, and then lane by lane.
+		if last.Hazard == backend.UnsetValue && oclgrindVector.MatchString(line) {
+			reports = reports[:len(reports)-1]
+			kernels = 2
+		}
 	}
 	return reports
 }
