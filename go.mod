@@ -40,3 +40,6 @@ require (
 	golang.org/x/image v0.46.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )
+
+// Holds copies of the examples after `make gpu-bundle`.
+ignore ./dist

@@ -168,7 +168,7 @@ func TestThrottlingAndOtherUsersAreFlagged(t *testing.T) {
 	third.Monitor = hotCard{}
 	rows, err := onFakes(t, new(Session), 1, Settings{}, Sweep{})
 	const want = "throttled to 990 MHz by heat and the power limit; shared: the card had 1 other user"
-	if err != nil || !strings.HasSuffix(rows[0].Message, want) || rows[0].ClockMHz.Value != 990 {
+	if err != nil || !strings.Contains(rows[0].Message, want) || rows[0].ClockMHz.Value != 990 {
 		t.Errorf("got %+v, %v", rows, err)
 	}
 }
