@@ -172,3 +172,20 @@ func TestThrottlingAndOtherUsersAreFlagged(t *testing.T) {
 		t.Errorf("got %+v, %v", rows, err)
 	}
 }
+
+func TestNoSampleWaitsBehindAnother(t *testing.T) {
+	var waiting, most, all int
+	third.OnLaunch = func(kernel string, _ []backend.Arg) {
+		switch kernel {
+		case "":
+			waiting = 0
+		case "store", "empty":
+			waiting++
+			all++
+		}
+		most = max(most, waiting)
+	}
+	if _, err := onFakes(t, new(Session), 2, Settings{Samples: 60}, Sweep{}); err != nil || most != 1 || all < 120 {
+		t.Errorf("%d of %d launches were queued at once (%v)", most, all, err)
+	}
+}

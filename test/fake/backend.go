@@ -20,7 +20,7 @@ type Backend struct {
 	// Fail, if set, is asked before each call, which it can make fail. A call is "compile" or "alloc".
 	Fail func(call string) error
 
-	// OnLaunch, if set, is told of each kernel that runs.
+	// OnLaunch, if set, is told of each kernel that runs, and with no name of each wait for the device.
 	OnLaunch func(kernel string, args []backend.Arg)
 
 	// Monitor is that of every device.

@@ -93,6 +93,9 @@ func (d *device) Time(commands ...backend.Command) error {
 func (d *device) Finish() ([]time.Duration, error) {
 	spans := d.spans
 	d.spans = nil
+	if d.backend.OnLaunch != nil {
+		d.backend.OnLaunch("", nil)
+	}
 	return spans, nil
 }
 

@@ -58,7 +58,7 @@ func holdsSource(root fs.FS, folder string) bool {
 		return true
 	}
 	name := path.Base(folder)
-	if name == "testdata" || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") {
+	if folder == "dist" || name == "testdata" || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") {
 		return false
 	}
 	_, err := fs.Stat(root, path.Join(folder, "go.mod"))

@@ -152,34 +152,48 @@ func (t *timer) setup(s sample) ([]backend.Command, error) {
 	return commands, nil
 }
 
-// take queues untimed and then timed samples, and waits for them.
+// take takes untimed and then timed samples.
+//
+// A card finishes each before the next is queued. With more than about three samples waiting
+// behind it, a launch took up to 1.5 µs longer on an H100, in whichever API and rounds the
+// process's earlier commands happened to select: enough to give a short kernel a false verdict.
 func (t *timer) take(s sample, timed, untimed int) (taken, error) {
-	d := t.device
 	setup, err := t.setup(s)
 	if err != nil {
 		return taken{}, err
 	}
+	oneByOne := t.device.Info().Kind != backend.CPU
 	var got taken
 	for i := range untimed + timed {
-		if err := d.Queue(setup...); err != nil {
+		if err := t.queue(setup, s.commands, i >= untimed, &got); err != nil {
 			return taken{}, err
 		}
-		if i < untimed {
-			start := time.Now()
-			err = d.Queue(s.commands...)
-			got.hostUS = append(got.hostUS, microseconds(time.Since(start)))
-		} else {
-			err = d.Time(s.commands...)
+		if !oneByOne && i+1 < untimed+timed {
+			continue
 		}
+		times, err := t.device.Finish()
 		if err != nil {
 			return taken{}, err
 		}
+		for _, took := range times {
+			got.timesUS = append(got.timesUS, microseconds(took))
+		}
 	}
-	times, err := d.Finish()
-	for _, took := range times {
-		got.timesUS = append(got.timesUS, microseconds(took))
+	return got, nil
+}
+
+// queue queues one sample. For one that is not timed, it notes how long that took the host.
+func (t *timer) queue(setup, commands []backend.Command, timed bool, got *taken) error {
+	if err := t.device.Queue(setup...); err != nil {
+		return err
 	}
-	return got, err
+	if timed {
+		return t.device.Time(commands...)
+	}
+	start := time.Now()
+	err := t.device.Queue(commands...)
+	got.hostUS = append(got.hostUS, microseconds(time.Since(start)))
+	return err
 }
 
 func microseconds(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }
