@@ -15,10 +15,13 @@ func initCommand() *cobra.Command {
 	var out, kernel string
 	var force bool
 	cmd := &cobra.Command{
-		Use:     "init KERNEL.cu KERNEL.cl",
-		Short:   "Write a manifest from kernels' signatures; either file alone works",
-		Example: "  twinbench init blur.cu blur.cl --out blur.yaml\n  twinbench run blur.yaml",
-		Args:    cobra.MinimumNArgs(1), // one for each language
+		Use:   "init KERNEL.cu KERNEL.cl [SERIAL.cpp]",
+		Short: "Write a manifest from kernels' signatures; either file alone works",
+		Long: "Write a manifest from kernels' signatures; either file alone works.\n" +
+			"A .c, .cpp or .py file beside them becomes the reference.",
+		Example: "  twinbench init blur.cu blur.cl --out blur.yaml\n" +
+			"  twinbench init blur.cu serial.cpp --out blur.yaml\n  twinbench run blur.yaml",
+		Args: cobra.MinimumNArgs(1), // one for each language
 		RunE: func(cmd *cobra.Command, args []string) error {
 			text, err := manifest.Draft(args, kernel, filepath.Dir(out))
 			if err != nil {

@@ -1,12 +1,18 @@
 package manifest
 
-import "github.com/twinbench/twinbench/workload"
+import (
+	"slices"
+
+	"github.com/twinbench/twinbench/workload"
+)
 
 // bufferScope is a scope that also knows what the buffers hold, as far as they have been described.
 type bufferScope struct {
 	scope
 	before   map[string]*array // the contents before the launch
 	expected map[string]*array
+
+	serialRun *evaluation // nil if no output takes a serial reference
 }
 
 // buffers describes the case's buffers, and after them the totals of those that are compared by their sums.
@@ -21,6 +27,7 @@ func (s scope) buffers() []workload.Buffer {
 
 	// An expect may read any buffer, so outputs are judged once all are filled.
 	inputs := b.inputsKey()
+	b.serialRun = b.evaluation()
 	var totals []workload.Buffer
 	for i := range all {
 		buffer := &all[i]
@@ -75,6 +82,15 @@ func (b bufferScope) judged(buffer, output workload.Buffer, inputsKey string) wo
 	case arg.has(expectOf):
 		expect := b.expect(arg, output.Type, output.Count)
 		buffer.Expect = expect.generate
+		buffer.Key += expect.key
+		buffer.CacheKey = expect.key
+		if b.serialRun != nil && slices.Contains(arg.names(), "expected") {
+			buffer.Prepare = b.serialRun.prepare
+		}
+	case b.takesSerial(arg):
+		expect := b.serialExpect(arg, output)
+		buffer.Expect = expect.generate
+		buffer.Prepare = b.serialRun.prepare
 		buffer.Key += expect.key
 		buffer.CacheKey = expect.key
 	case arg.summed:

@@ -42,7 +42,7 @@ func parseExpressions(n *node) []*expression {
 type template struct {
 	text  string
 	parts map[string]*expression // by placeholder
-	owner string // of a data file's name: the argument, whose array an archive may have
+	owner string                 // of a data file's name: the argument, whose array an archive may have
 }
 
 var placeholder = regexp.MustCompile(`\{[^{}]+\}`)

@@ -59,6 +59,9 @@ func (v *variant) measured(api backend.API) string {
 		parts = append(parts, v.files.hashData(arg.fill.file)...)
 		parts = append(parts, v.files.hashData(arg.expect.file)...)
 	}
+	if v.serial != nil {
+		parts = append(parts, v.serial.fingerprint())
+	}
 	return strings.Join(parts, "\n")
 }
 

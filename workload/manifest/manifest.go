@@ -37,6 +37,7 @@ func Load(path string) (*workload.Workload, error) {
 
 // Draft returns a commented manifest, to be saved in folder, for source files in different languages, such as
 // a .cu file, a .cl file or both. It takes the named kernel or, if that is empty, the first that they all have.
+// One more file, in C, C++ or Python, becomes the reference.
 func Draft(paths []string, kernel, folder string) (string, error) {
 	return draft.Manifest(paths, kernel, folder)
 }
@@ -83,6 +84,9 @@ func (m *manifest) readVariants(root *node) {
 }
 
 func (m *manifest) readReference(n *node) {
+	if n == nil || n.isMap { // each variant reads one that is a program
+		return
+	}
 	name := n.scalar()
 	if name == "" {
 		return
@@ -92,6 +96,9 @@ func (m *manifest) readReference(n *node) {
 		var known []string
 		for _, v := range m.variants {
 			known = append(known, v.Name)
+		}
+		if strings.Contains(name, ".") {
+			n.fail("there is no variant %q; for a file, write {source: FILE, function: NAME} or {command: [...]}", name)
 		}
 		n.fail("there is no variant %q; %s", name, suggest.Hint(name, known))
 	}

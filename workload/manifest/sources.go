@@ -6,15 +6,19 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/workload/manifest/internal/reference"
 )
 
 // sources reads the files that a manifest names, each once.
 type sources struct {
 	folder string // the manifest's
 	read   map[string]*source
+	hashes sync.Map // a func() string for each data file
+	runner reference.Runner
 }
 
 func newSources(folder string) *sources {
@@ -31,11 +35,20 @@ type source struct {
 
 // path returns a file's name as seen from the working directory.
 func (s *sources) path(name string) string {
-	name = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/"))
+	name = localName(name)
 	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(s.folder, name)
+}
+
+// localName spells a file's name as this system does.
+func localName(name string) string { return filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")) }
+
+// hashOnce is [hashFile] for a file that many cases ask about.
+func (s *sources) hashOnce(path string) string {
+	once, _ := s.hashes.LoadOrStore(path, sync.OnceValue(func() string { return hashFile(path) }))
+	return once.(func() string)()
 }
 
 // source returns the file that a node names, with its headers looked for in the include folders.

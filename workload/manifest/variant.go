@@ -17,6 +17,7 @@ type variant struct {
 	args         []*argument
 	targets      []*target // one for each API, whether the variant has it or not
 	bytes, flops *expression
+	serial       *serial // nil unless the reference is a program
 }
 
 // target is the part of a variant that is one API's.
@@ -48,6 +49,7 @@ func readVariant(name string, root *node, files *sources) *variant {
 	if v.APIs == nil {
 		root.fail("it names no kernel: %s", sectionAdvice())
 	}
+	v.serial = v.readSerial(root.get("reference"))
 	v.checkLocals()
 	v.markProblemParams()
 	return v

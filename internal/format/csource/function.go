@@ -11,6 +11,7 @@ type Function struct {
 	Name        string // with its namespaces
 	Kernel      bool
 	Host        bool    // it is for neither a kernel nor the device
+	Void        bool    // it returns nothing
 	Template    []Param // its template parameters
 	Params      []Param
 	Body        string // without comments and strings
@@ -111,6 +112,7 @@ func parseHead(head string) (Function, bool) {
 		Name:     name,
 		Kernel:   kernel,
 		Host:     !kernel && !has("__device__", "constexpr"),
+		Void:     has("void"),
 		Template: template,
 		Params:   parseParams(head[open+1 : max(closing(head, open), open+1)]),
 	}, true

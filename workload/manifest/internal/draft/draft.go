@@ -14,7 +14,12 @@ import (
 
 // Manifest returns a commented manifest, to be saved in folder, for source files in different languages.
 // It takes the named kernel or, if that is empty, the first that they all have.
+// One more file, in C, C++ or Python, becomes the reference.
 func Manifest(paths []string, kernel, folder string) (string, error) {
+	paths, serial, err := splitSerial(paths)
+	if err != nil {
+		return "", err
+	}
 	twins, err := readTwins(paths, kernel)
 	if err != nil {
 		return "", err
@@ -26,6 +31,9 @@ func Manifest(paths []string, kernel, folder string) (string, error) {
 		w.writeSection(t, folder)
 	}
 	w.writeSizes()
+	if err := w.writeReference(serial, folder); err != nil {
+		return "", err
+	}
 	w.writeArguments()
 	w.line("\n# For bandwidth and arithmetic rates, give what the job needs:")
 	w.line("# bytes: 8*%s", w.count())
@@ -80,9 +88,6 @@ func (w *writer) writeSizes() {
 }
 
 func (w *writer) writeArguments() {
-	w.line("\n# Without an expect, the devices and the local sizes are checked against each other.")
-	w.line(`# To check the values, give an output an expression or a file, such as expect: "2*x[i]"` +
-		" or expect: right.npy")
 	w.line("args:")
 	for _, p := range w.params {
 		typ, known := p.of.spellType(p.Type, 0)

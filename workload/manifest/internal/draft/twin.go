@@ -75,7 +75,7 @@ func filesAdvice() string {
 			choices = append(choices, choice)
 		}
 	}
-	return "give " + strings.Join(choices, ", ") + ", or one of each"
+	return "give " + strings.Join(choices, ", ") + ", or one of each; a .c, .cpp or .py file may join them"
 }
 
 func readTwin(path string, api backend.API) (*twin, error) {

@@ -1,0 +1,1 @@
+struct Site { float x, y; };
