@@ -87,8 +87,11 @@ func (out *textWriter) best(w Winner) {
 		out.line("  tie:  %s", tie)
 	}
 	out.checked(w)
-	if len(w.Caveats) > 0 {
+	switch {
+	case len(w.Caveats) > 0:
 		out.line("  caveat: %s", w.Remarks)
+	case w.Remarks != "":
+		out.line("  note: %s", w.Remarks)
 	}
 	for _, borrowed := range w.Borrowed {
 		out.borrowed(borrowed)
