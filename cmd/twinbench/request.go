@@ -49,7 +49,11 @@ func (r request) plan(
 		if err != nil {
 			return nil, 0, err
 		}
-		plan = append(plan, r.settings.Shard.Of(cases)...)
+		share, err := r.settings.Shard.OfContext(ctx, newsOf("dealing to shards", session.Notify), cases)
+		if err != nil {
+			return nil, 0, err
+		}
+		plan = append(plan, share...)
 		longest = max(longest, len(cases))
 		r.selected.notePlanned(cases)
 	}
@@ -76,10 +80,11 @@ func atSpeedCase(s bench.Sweep, devices []backend.Info) bench.Sweep {
 // measureOne measures the first case, at the largest default size unless the
 // request names one, on the first group of devices or only on its first device.
 func (r request) measureOne(cmd *cobra.Command, oneDevice bool) ([]bench.Trial, []bench.Outcome, error) {
-	session := newConsole(cmd).session()
+	console := newConsole(cmd)
+	session := console.session()
 	defer session.Close()
 	plan, _, err := r.plan(cmd.Context(), session, func(devices []backend.Info) ([][]bench.Trial, error) {
-		return bench.Plan(devices, atSpeedCase(r.sweeps[0], devices))
+		return console.plan(cmd.Context(), devices, atSpeedCase(r.sweeps[0], devices))
 	})
 	if err != nil {
 		return nil, nil, err

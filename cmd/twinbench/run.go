@@ -72,9 +72,9 @@ func (f *runFlags) measure(cmd *cobra.Command, r request, suite bool, record *be
 	defer session.Close()
 	plan, longest, err := r.plan(cmd.Context(), session, func(devices []backend.Info) ([][]bench.Trial, error) {
 		if suite {
-			return bench.Plan(devices, suiteSweeps(r.sweeps, devices)...)
+			return console.plan(cmd.Context(), devices, suiteSweeps(r.sweeps, devices)...)
 		}
-		return bench.Plan(devices, r.sweeps...)
+		return console.plan(cmd.Context(), devices, r.sweeps...)
 	})
 	if err != nil {
 		return err
