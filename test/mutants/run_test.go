@@ -98,13 +98,13 @@ func (l *lab) run(index, number int) run {
 	return r
 }
 
-// effectOn tells a mutant's effect from the unmutated kernel's run. If values change, it also says which.
+// effectOn tells a mutant's effect from the unmutated kernel's run. It also says what changed, or how it crashed.
 func (r run) effectOn(original run) (effect, string) {
 	switch r.row.Status {
 	case results.BuildError, results.Skipped:
 		return doesNotBuild, ""
 	case results.Fault, results.Timeout:
-		return crashes, ""
+		return crashes, r.row.Message
 	}
 	mild := changesNothing
 	var changes []string

@@ -87,15 +87,26 @@ func findMutant(origin string) (*workload.Workload, error) {
 	describe := w.Describe
 	w.Describe = func(c workload.Case, device backend.Info) (*workload.Job, error) {
 		job, err := describe(c, device)
-		if err != nil || number == unmutated || c.Variant != s.variant {
-			return job, err
+		if err == nil && c.Variant == s.variant {
+			s.mutateSteps(job.Steps, number)
 		}
-		mutated := *job.Steps[0].Source // which all of a subject's steps share
-		mutated.Text = s.mutations(mutated.Text)[number].apply(mutated.Text)
-		for i := range job.Steps {
-			job.Steps[i].Source = &mutated
-		}
-		return job, nil
+		return job, err
 	}
 	return w, nil
+}
+
+// mutateSteps gives steps mutated copies of their sources, which have one text but may differ in their macros.
+// The unmutated kernel takes this path too, so that a mistake here is not taken for a mutant's.
+func (s subject) mutateSteps(steps []workload.Step, number int) {
+	copies := map[*backend.Source]*backend.Source{}
+	for i, step := range steps {
+		if copies[step.Source] == nil {
+			source := *step.Source
+			if number != unmutated {
+				source.Text = s.mutations(source.Text)[number].apply(source.Text)
+			}
+			copies[step.Source] = &source
+		}
+		steps[i].Source = copies[step.Source]
+	}
 }
