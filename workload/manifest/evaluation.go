@@ -228,7 +228,7 @@ func (e *evaluation) array(buffer workload.Buffer) *array {
 func (b bufferScope) serialExpect(arg *argument, output workload.Buffer) *array {
 	elements := b.serialRun.array(output)
 	if arg.summed {
-		return total(elements, b.sumRounding(arg, output.Type))
+		return b.total(arg, elements)
 	}
 	b.expected[arg.name] = elements
 	return elements
