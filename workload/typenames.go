@@ -9,7 +9,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 )
 
-// otherNames gives each kind's names in C, CUDA and NumPy. NumPy's int8 and int16 would be OpenCL's vectors.
+// otherNames gives each kind's names in C, CUDA and NumPy. NumPy's int8, int16 and float16 are OpenCL's vectors.
 var otherNames = map[Kind][]string{
 	Char:   {"signed char", "int8_t"},
 	UChar:  {"unsigned char", "uint8_t", "bool"},
@@ -24,11 +24,23 @@ var otherNames = map[Kind][]string{
 	},
 	Float:  {"float32"},
 	Double: {"float64"},
+
+	Half:     {"__half", "nv_half", "__nv_half", "_Float16", "fp16"},
+	BFloat16: {"__nv_bfloat16", "nv_bfloat16", "__bf16", "bf16"},
 }
 
-var vectorName = regexp.MustCompile(`^([a-z]+)(2|3|4|8|16)$`)
+// complexNames gives the names of each kind's complex numbers, the usual one first.
+var complexNames = map[Kind][]string{
+	Float:  {"cuComplex", "cuFloatComplex", "cufftComplex", "complex64"},
+	Double: {"cuDoubleComplex", "cufftDoubleComplex", "complex128"},
+}
 
-// ParseType returns the number or vector of a given name, as an API's language
+// Complex reports whether the type is a complex number, whose lanes x and y are the real and the imaginary part.
+func (t Type) Complex() bool { return slices.Contains(complexNames[t.Uniform()], t.Name) }
+
+var vectorName = regexp.MustCompile(`^([a-z_]+|[a-z_]*bfloat16x?)(2|3|4|8|16)$`)
+
+// ParseType returns the number, vector or complex number of a given name, as an API's language
 // lays it out: one with [backend.Language.PaddedVectors] pads three lanes to four.
 func ParseType(name string, api backend.API) (Type, bool) {
 	name = strings.Join(strings.Fields(name), " ")
@@ -36,11 +48,18 @@ func ParseType(name string, api backend.API) (Type, bool) {
 	if kind, ok := parseKind(name); ok {
 		return Vector(kind, 1), true
 	}
+	for kind, names := range complexNames {
+		if slices.Contains(names, name) {
+			t := Vector(kind, 2)
+			t.Name = names[0]
+			return t, true
+		}
+	}
 	m := vectorName.FindStringSubmatch(name)
 	if m == nil {
 		return Type{}, false
 	}
-	kind, ok := parseKind(m[1])
+	kind, ok := parseKind(strings.TrimSuffix(m[1], "x"))
 	if !ok {
 		return Type{}, false
 	}

@@ -16,7 +16,7 @@ type Type struct {
 
 // Lane is one number in an element.
 type Lane struct {
-	Name   string // empty for a plain number
+	Name   string // its path in the element, such as corner[2].x; empty for a plain number
 	Kind   Kind
 	Offset int64
 }
@@ -82,24 +82,34 @@ func (t Type) Uniform() Kind {
 	return kind
 }
 
-// Pack returns elements without their padding. If they have none, it returns its argument.
+// IsPacked reports whether the lanes lie on a device as they do in a [Chunk]: in their order, with no padding.
+func (t Type) IsPacked() bool {
+	var offset int64
+	for _, lane := range t.Lanes {
+		if lane.Offset != offset {
+			return false
+		}
+		offset += lane.Kind.Bytes()
+	}
+	return offset == t.Stride
+}
+
+// Pack returns the lanes of elements in their order, without padding. If they lie so, it returns its argument.
 func (t Type) Pack(laidOut []byte) []byte {
-	size := t.PackedBytes()
-	if size == t.Stride {
+	if t.IsPacked() {
 		return laidOut
 	}
-	packed := make([]byte, int64(len(laidOut))/t.Stride*size)
+	packed := make([]byte, int64(len(laidOut))/t.Stride*t.PackedBytes())
 	t.eachLane(packed, laidOut, func(packed, laidOut []byte) { copy(packed, laidOut) })
 	return packed
 }
 
 // Unpack is the inverse of [Type.Pack]. Padding is zero.
 func (t Type) Unpack(packed []byte) []byte {
-	size := t.PackedBytes()
-	if size == t.Stride {
+	if t.IsPacked() {
 		return packed
 	}
-	laidOut := make([]byte, int64(len(packed))/size*t.Stride)
+	laidOut := make([]byte, int64(len(packed))/t.PackedBytes()*t.Stride)
 	t.eachLane(packed, laidOut, func(packed, laidOut []byte) { copy(laidOut, packed) })
 	return laidOut
 }

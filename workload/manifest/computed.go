@@ -14,12 +14,11 @@ import (
 
 // computation generates an array from an expression for each lane.
 type computation struct {
-	scope    scope
-	name     string // the buffer's
-	count    int64
-	lanes    []computedLane
-	relative float64 // the share of a value that the tolerance passes without any slack
-	slack    bool    // some lane may need it
+	scope scope
+	name  string // the buffer's
+	count int64
+	lanes []computedLane
+	slack bool // some lane may need it
 
 	checkTerms func() error // once
 }
@@ -29,11 +28,12 @@ type computedLane struct {
 	value      formula.Value
 	write      writeFunc // nil if nothing is expected of the lane
 	kind       workload.Kind
+	relative   float64 // a share of its value that the tolerance passes without any slack
 }
 
 // expectation says that an array is a reference, and how a kernel may round it.
 type expectation struct {
-	rounding *formula.Rounding // nil if the tolerance is the user's own, or the numbers are whole
+	roundings []*formula.Rounding // of each lane; nil if the tolerance is the user's own, or the numbers are whole
 }
 
 // computed returns the array that expressions give. In a reference,
@@ -44,9 +44,9 @@ func (b bufferScope) computed(arg *argument, rules []laneRule, t workload.Type, 
 	for i, rule := range rules {
 		lane := computedLane{expression: rule.expression, kind: t.Lanes[i].Kind}
 		names := formula.Scope{Lookup: b.laneLookup(rule.component), Random: b.draws(arg.name, i, lane.kind), Sums: true}
-		if e != nil && e.rounding != nil && lane.kind.Real() {
-			names.Rounding = e.rounding
-			c.relative = e.rounding.Relative
+		if e != nil && e.roundings[i] != nil && lane.kind.Real() {
+			names.Rounding = e.roundings[i]
+			lane.relative = max(names.Rounding.Relative, 2*roundingUnits[lane.kind])
 		}
 		if rule.expression != nil {
 			b.within(rule.expression, func() { lane.compile(names) })
@@ -127,7 +127,7 @@ func (c *computation) slackOf(lane *computedLane, state *formula.State) float32 
 	switch {
 	case lane.write == nil:
 		return float32(math.Inf(1))
-	case state.Bound > c.relative*math.Abs(state.Value)/2 && state.Bound <= math.MaxFloat64:
+	case state.Bound > lane.relative*math.Abs(state.Value)/2 && state.Bound <= math.MaxFloat64:
 		return float32(min(state.Bound, math.MaxFloat32))
 	}
 	return 0

@@ -18,7 +18,6 @@ func (b bufferScope) expect(arg *argument, t workload.Type, count int64) *array 
 }
 
 func (b bufferScope) expectedValues(arg *argument, t workload.Type, count int64) *array {
-	rounding := b.rounding(arg, t)
 	rules := b.laneRules(&arg.field, expectOf)
 	var elements *array
 	switch {
@@ -27,12 +26,9 @@ func (b bufferScope) expectedValues(arg *argument, t workload.Type, count int64)
 	case arg.expect.file != nil:
 		elements = b.file(arg, arg.expect.file, t, count)
 	case arg.summed && !anyMentions(rules, "i"): // the expressions give the total itself
-		if rounding != nil {
-			rounding.Parts = float64(count)
-		}
-		return b.computed(arg, rules, t.Total(), 1, &expectation{rounding: rounding})
+		return b.computed(arg, rules, t.Total(), 1, &expectation{roundings: b.roundings(arg, t, count)})
 	default:
-		elements = b.computed(arg, rules, t, count, &expectation{rounding: rounding})
+		elements = b.computed(arg, rules, t, count, &expectation{roundings: b.roundings(arg, t, 1)})
 	}
 	b.expected[arg.name] = elements
 	if arg.summed {
@@ -47,18 +43,15 @@ func anyMentions(rules []laneRule, name string) bool {
 
 // total returns the totals of an array's lanes, each of which may be off by a share of the size of its terms.
 func (s scope) total(arg *argument, a *array) *array {
-	var share float64
-	if rounding := s.rounding(arg, a.typ); rounding != nil {
-		share = rounding.Relative
-	}
+	shares := s.defaultShares(arg, a.typ)
 	generate := func(c *workload.Chunk) error {
 		data, err := a.whole()
 		sums, magnitudes := addLanes(a.typ, data)
 		copy(backend.Values[float64](c.Data), sums)
 		c.Slack = make([]float32, len(sums))
 		for i, magnitude := range magnitudes {
-			if share > 0 && magnitude <= math.MaxFloat64 {
-				c.Slack[i] = float32(min(share*magnitude, math.MaxFloat32))
+			if shares[i] > 0 && magnitude <= math.MaxFloat64 {
+				c.Slack[i] = float32(min(shares[i]*magnitude, math.MaxFloat32))
 			}
 		}
 		return err

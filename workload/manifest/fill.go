@@ -39,8 +39,12 @@ func randomFill(kind workload.Kind) *formula.Formula {
 func (s scope) draws(buffer string, lane int, kind workload.Kind) func(call int) formula.Value {
 	return func(call int) formula.Value {
 		stream := random.New(s.c.Seed, fmt.Sprint(buffer, " ", lane, " ", call))
-		if kind == workload.Float { // a double could round up to 1
+		switch { // a double could round up to 1
+		case kind == workload.Float:
 			return formula.Value{Real: func(s *formula.State) float64 { return float64(stream.Float32(s.I)) }}
+		case kind.Narrow():
+			largest := 1 - roundingUnits[kind]
+			return formula.Value{Real: func(s *formula.State) float64 { return min(stream.Float64(s.I), largest) }}
 		}
 		return formula.Value{Real: func(s *formula.State) float64 { return stream.Float64(s.I) }}
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 // commonTypes are what a misspelt type is held against.
-var commonTypes = strings.Fields("char uchar short ushort int uint long ulong float double float2 float3 float4")
+var commonTypes = strings.Fields(`char uchar short ushort int uint long ulong bool size_t
+	half bfloat16 float double half2 bfloat162 float2 float3 float4 cuComplex cuDoubleComplex`)
 
 // typeOf returns a field's type as the API's compiler lays it out.
 func (s scope) typeOf(f *field) workload.Type {

@@ -46,7 +46,7 @@ func reader(kind workload.Kind, offset int64, at func(*formula.State) []byte) fo
 		return formula.Value{Real: func(s *formula.State) float64 {
 			return float64(math.Float32frombits(binary.LittleEndian.Uint32(at(s)[offset:])))
 		}}
-	case workload.Double:
+	case workload.Double, workload.Half, workload.BFloat16:
 		return formula.Value{Real: func(s *formula.State) float64 { return kind.Value(at(s)[offset:]) }}
 	}
 	return formula.Whole(func(s *formula.State) int64 {
@@ -75,6 +75,14 @@ func writer(kind workload.Kind, text string, v formula.Value, truncate bool) wri
 				abort.Fail("%v does not fit in a float", x)
 			}
 			binary.LittleEndian.PutUint32(to, math.Float32bits(float32(x)))
+		}
+	case workload.Half, workload.BFloat16:
+		return func(to []byte, s *formula.State) {
+			x := number(s)
+			kind.PutReal(to, x)
+			if !truncate && !math.IsInf(x, 0) && math.IsInf(kind.Value(to), 0) {
+				abort.Fail("%v does not fit in a %s", x, kind)
+			}
 		}
 	}
 	// A literal may be too large for an expression's whole numbers.

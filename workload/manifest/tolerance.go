@@ -39,15 +39,21 @@ func hasKind(t workload.Type, kind workload.Kind) bool {
 	return slices.ContainsFunc(t.Lanes, func(lane workload.Lane) bool { return lane.Kind == kind })
 }
 
-// precisionOf returns the precision of a type's coarsest real lane.
+// precisionOf returns the precision of a type's coarsest float or double.
+// Narrower lanes have their own, which [workload.Tolerance.For] grants them.
 func precisionOf(t workload.Type) precision {
 	switch {
-	case hasKind(t, workload.Float):
+	case hasKind(t, workload.Float), hasOnlyNarrowReals(t):
 		return precision{strict: 1e-5, relaxed: 1e-4}
 	case hasKind(t, workload.Double):
 		return precision{strict: 1e-12, relaxed: 1e-11}
 	}
 	return precision{}
+}
+
+func hasOnlyNarrowReals(t workload.Type) bool {
+	narrow := hasKind(t, workload.Half) || hasKind(t, workload.BFloat16)
+	return narrow && !hasKind(t, workload.Float) && !hasKind(t, workload.Double)
 }
 
 func (p precision) relativeError(arithmetic backend.Math) float64 {
@@ -63,7 +69,8 @@ func (s scope) tolerance(arg *argument, t workload.Type) workload.Tolerance {
 		return *arg.tolerance
 	}
 	relative := precisionOf(t).relativeError(s.c.Math)
-	return workload.Tolerance{Rel: relative, Typical: relative, Apart: s.expectsAlgebra(arg)}
+	tolerance := workload.Tolerance{Rel: relative, Typical: relative, Apart: s.expectsAlgebra(arg)}
+	return tolerance.For(t.Uniform())
 }
 
 // expectsAlgebra reports whether an output's expect is plain arithmetic, whose small results are meant.
@@ -76,11 +83,39 @@ func (s scope) expectsAlgebra(arg *argument) bool {
 	})
 }
 
-// rounding returns how a kernel may round an output, or nil if the user has given a tolerance or nothing is rounded.
-func (s scope) rounding(arg *argument, t workload.Type) *formula.Rounding {
+// roundingUnits gives the largest relative error of rounding to each narrow kind.
+var roundingUnits = map[workload.Kind]float64{workload.Half: 0x1p-11, workload.BFloat16: 0x1p-8}
+
+// roundings returns how a kernel may round each lane of an output, whose sums it shares among so many results.
+// That is nil where the user has given a tolerance or nothing is rounded.
+func (s scope) roundings(arg *argument, t workload.Type, parts int64) []*formula.Rounding {
+	roundings := make([]*formula.Rounding, len(t.Lanes))
 	relative := precisionOf(t).relativeError(s.c.Math)
 	if arg.tolerance != nil || relative == 0 {
-		return nil
+		return roundings
 	}
-	return &formula.Rounding{Single: hasKind(t, workload.Float), Relative: relative, Parts: 1}
+	wide := formula.Rounding{Single: hasKind(t, workload.Float), Relative: relative, Parts: float64(parts)}
+	for i, lane := range t.Lanes {
+		roundings[i] = &wide
+		if lane.Kind.Narrow() {
+			narrow := wide
+			narrow.Single = true
+			narrow.Narrow = roundingUnits[lane.Kind]
+			roundings[i] = &narrow
+		}
+	}
+	return roundings
+}
+
+// defaultShares returns the share of its value by which each lane of an output may be off, unless it has a tolerance.
+func (s scope) defaultShares(arg *argument, t workload.Type) []float64 {
+	shares := make([]float64, len(t.Lanes))
+	if arg.tolerance != nil {
+		return shares
+	}
+	relative := precisionOf(t).relativeError(s.c.Math)
+	for i, lane := range t.Lanes {
+		shares[i] = workload.Tolerance{Rel: relative, Typical: relative}.For(lane.Kind).Rel
+	}
+	return shares
 }

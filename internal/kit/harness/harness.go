@@ -1,6 +1,6 @@
 // Package harness runs the kernels that surround a measured one: poison,
 // flush, gate, hash and compare. They are always compiled strictly, and need
-// float64 only to compare float64 data.
+// float64 only to compare float64 data, and no arithmetic in 16 bits at all.
 package harness
 
 import (
@@ -15,8 +15,14 @@ import (
 //go:embed harness.h
 var text string
 
-// Sources returns the harness's programs for a device: the basic one, then those that compare float and double.
-func Sources(device backend.Info) [3]backend.Source {
+// programs is the number of the harness's programs.
+const programs = 5
+
+// comparing gives the program that compares each kind of number.
+var comparing = map[workload.Kind]int{workload.Float: 1, workload.Double: 2, workload.Half: 3, workload.BFloat16: 4}
+
+// Sources returns the harness's programs for a device: the basic one, then those that compare each kind of real.
+func Sources(device backend.Info) [programs]backend.Source {
 	source := func(kernels []string, macros ...string) backend.Source {
 		if device.Kind == backend.CPU {
 			macros = append(macros, "CONTIGUOUS")
@@ -27,17 +33,19 @@ func Sources(device backend.Info) [3]backend.Source {
 		}
 		return s
 	}
-	return [3]backend.Source{
+	return [programs]backend.Source{
 		source([]string{"empty", "gate", "fill", "hash", "address"}),
 		source([]string{"compare"}, "COMPARE"),
 		source([]string{"compare"}, "COMPARE", "FLOAT64"),
+		source([]string{"compare"}, "COMPARE", "HALF"),
+		source([]string{"compare"}, "COMPARE", "BFLOAT16"),
 	}
 }
 
 // Harness is the harness on one device.
 type Harness struct {
 	device   backend.Device
-	programs [3]backend.Program // as in Sources; the comparing ones are compiled on first use
+	programs [programs]backend.Program // as in Sources; the comparing ones are compiled on first use
 	result   backend.Buffer
 	wide     backend.Geometry // fills the device
 }
@@ -62,7 +70,7 @@ func New(device backend.Device) (*Harness, error) {
 		return nil, err
 	}
 	wide := backend.Geometry{Global: backend.Dims{groups * local}, Local: backend.Dims{local}}
-	return &Harness{device: device, programs: [3]backend.Program{basic}, result: result, wide: wide}, nil
+	return &Harness{device: device, programs: [programs]backend.Program{basic}, result: result, wide: wide}, nil
 }
 
 // Free releases what the harness holds.
@@ -125,7 +133,7 @@ func (h *Harness) Address(b backend.Buffer) (uint64, error) {
 
 // CanCompare reports whether [Harness.Compare] takes a kind of number.
 func (h *Harness) CanCompare(kind workload.Kind) bool {
-	return kind == workload.Float || (kind == workload.Double && h.device.Info().Float64)
+	return kind.Real() && (kind != workload.Double || h.device.Info().Float64)
 }
 
 // Compare compares two buffers of reals. It never passes what the host would
@@ -133,9 +141,10 @@ func (h *Harness) CanCompare(kind workload.Kind) bool {
 func (h *Harness) Compare(got, want backend.Buffer, kind workload.Kind, t workload.Tolerance) (match.Result, error) {
 	// The margin covers the device's own rounding of the error and the limit.
 	abs, rel := t.Abs*(1-0x1p-20), t.Rel*(1-0x1p-20)
-	program, absArg, relArg := 1, backend.Scalar(float32(abs)), backend.Scalar(float32(rel))
+	program := comparing[kind]
+	absArg, relArg := backend.Scalar(float32(abs)), backend.Scalar(float32(rel))
 	if kind == workload.Double {
-		program, absArg, relArg = 2, backend.Scalar(abs), backend.Scalar(rel)
+		absArg, relArg = backend.Scalar(abs), backend.Scalar(rel)
 	}
 	if h.programs[program] == nil {
 		compiled, err := h.device.Compile(Sources(h.device.Info())[program])

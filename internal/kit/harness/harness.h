@@ -110,6 +110,21 @@ KERNEL hash(GLOBAL const u8 *data, u64 bytes, GLOBAL u32 *result) {
 typedef double real;
 typedef u64 word;
 #define AS_REAL AS_DOUBLE
+#elif defined BFLOAT16
+typedef float real;
+typedef unsigned short word;
+#define AS_REAL(bits) AS_FLOAT((u32)(bits) << 16)
+#elif defined HALF
+typedef float real;
+typedef unsigned short word;
+#define AS_REAL half_value
+
+// half_value works on the bits, so it needs no extension and no header.
+DEVICE float half_value(u32 bits) {
+    u32 size = bits & 0x7fff;
+    float x = size < 0x400 ? (float)size / 16777216.0f : AS_FLOAT((size << 13) + (size < 0x7c00 ? 0x38000000u : 0x70000000u));
+    return bits == size ? x : -x;
+}
 #else
 typedef float real;
 typedef u32 word;

@@ -89,7 +89,7 @@ func compareReals[F float32 | float64, U uint32 | uint64](c *comparison) {
 	gotBits, width := backend.Values[U](c.got), c.Type.Lanes[0].Kind.Bytes()
 	for i, w := range backend.Values[U](c.want.Data) {
 		if g := gotBits[i]; g != w {
-			c.real(i, float64(want[i]), float64(got[i]), ulps(uint64(w), uint64(g), width))
+			c.real(i, float64(want[i]), float64(got[i]), ulps(uint64(w), uint64(g), width), &c.Tolerance)
 		}
 	}
 }
@@ -105,13 +105,14 @@ func (c *comparison) compareLanes() {
 		}
 		w, g := kind.Bits(want), kind.Bits(got)
 		if kind.Real() {
-			c.real(i, kind.Value(want), kind.Value(got), ulps(w, g, kind.Bytes()))
+			tolerance := c.Tolerance.For(kind)
+			c.real(i, kind.Value(want), kind.Value(got), ulps(w, g, kind.Bytes()), &tolerance)
 			continue
 		}
 		if !kind.Unsigned() {
 			w, g = w^1<<63, g^1<<63
 		}
-		distance, limit := float64(max(w, g)-min(w, g)), c.limit(kind.Value(want))
+		distance, limit := float64(max(w, g)-min(w, g)), limitOf(&c.Tolerance, kind.Value(want))
 		if mixed {
 			limit = 0 // the tolerance is meant for the struct's reals
 		}
@@ -128,11 +129,9 @@ func (c *comparison) rightlyUnwritten(want, got []byte) bool {
 	return c.WantUnwritten == nil || filled(want, *c.WantUnwritten)
 }
 
-func (c *comparison) limit(want float64) float64 {
-	return c.Tolerance.Abs + c.Tolerance.Rel*math.Abs(want)
-}
+func limitOf(t *workload.Tolerance, want float64) float64 { return t.Abs + t.Rel*math.Abs(want) }
 
-func (c *comparison) real(number int, want, got, ulp float64) {
+func (c *comparison) real(number int, want, got, ulp float64, tolerance *workload.Tolerance) {
 	if math.IsNaN(want) && math.IsNaN(got) {
 		return
 	}
@@ -143,7 +142,7 @@ func (c *comparison) real(number int, want, got, ulp float64) {
 		}
 		return
 	}
-	limit := c.limit(want)
+	limit := limitOf(tolerance, want)
 	if c.within(number, distance, ulp, limit) {
 		return
 	}

@@ -165,6 +165,7 @@ func (c *Census) Scale(tolerance workload.Tolerance) *Scale {
 	whole := max(pooled.typical(), largestBelow(modest, slices.Concat(sentinels...)))
 	scale := new(Scale)
 	for i, h := range c.lanes {
+		tolerance := tolerance.For(c.typ.Lanes[i].Kind)
 		around := surroundings{
 			lane:   max(h.typical(), largestBelow(modest, sentinels[i])),
 			buffer: whole,

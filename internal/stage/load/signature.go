@@ -80,7 +80,15 @@ func (p parameter) takes(t workload.Type) bool {
 	if !p.known || given == "" {
 		return true
 	}
-	return given.Real() == declared.Real() && given.Bytes() == declared.Bytes()
+	switch {
+	case declared.Narrow() && !given.Real(): // integers carry their bits
+		return true
+	case given.Narrow() && !declared.Real():
+		return declared.Bytes() == given.Bytes() || declared.Bytes() == t.Stride
+	case given.Real() || declared.Real():
+		return given == declared
+	}
+	return given.Bytes() == declared.Bytes()
 }
 
 // fits describes an argument, and reports whether a parameter can take it.
@@ -112,7 +120,9 @@ func (p parameter) fitsScalar(arg workload.Arg) (what string, ok bool) {
 		return what, false
 	}
 	kind := arg.Type.Uniform()
-	signsDiffer := p.known && kind != "" && kind.Unsigned() != p.declared.Uniform().Unsigned()
+	declared := p.declared.Uniform()
+	bothWhole := kind != "" && declared != "" && !kind.Real() && !declared.Real()
+	signsDiffer := bothWhole && kind.Unsigned() != declared.Unsigned()
 	if signsDiffer && arg.Value[kind.Bytes()-1] >= 0x80 {
 		return kind.Format(arg.Value) + ", which does not fit that type", false
 	}

@@ -113,7 +113,8 @@ func (v *Verifier) compare(o *output, c conditions) (match.Result, error) {
 	}
 	if v.suitsDevice(o) {
 		if want := v.job.ReferenceOnDevice(o.Buffer, o.ref.copyTo); want != nil {
-			result, err := v.job.Device.Harness.Compare(o.Memory, want, o.Type.Uniform(), o.Tolerance)
+			kind := o.Type.Uniform()
+			result, err := v.job.Device.Harness.Compare(o.Memory, want, kind, o.Tolerance.For(kind))
 			if err != nil || !result.Wrong {
 				return result, err
 			}
@@ -126,7 +127,7 @@ func (v *Verifier) compare(o *output, c conditions) (match.Result, error) {
 // and plain one, in a buffer on which the host has passed an earlier result.
 func (v *Verifier) suitsDevice(o *output) bool {
 	worthwhile := len(o.memo.passed) > 0 && o.Bytes() >= smallOutput
-	plainType := v.job.Device.Harness.CanCompare(o.Type.Uniform()) && o.Type.Stride == o.Type.PackedBytes()
+	plainType := v.job.Device.Harness.CanCompare(o.Type.Uniform()) && o.Type.IsPacked()
 	plainRule := !o.Partial && !o.own && o.ref.slack == nil && !o.memo.needsScale
 	return worthwhile && plainType && plainRule
 }

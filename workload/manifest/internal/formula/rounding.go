@@ -6,6 +6,7 @@ import "math"
 // value a kernel can be that works it out in the same way, so that cancelling results are judged fairly.
 type Rounding struct {
 	Single   bool    // the kernel's numbers are float32
+	Narrow   float64 // if not 0, it may also work in 16 bits, and this is the largest relative error of a rounding
 	Relative float64 // the share of the size of its terms by which any sum may be off
 	Parts    float64 // the results among which the kernel shares a sum's terms
 }
@@ -17,6 +18,10 @@ func (r *Rounding) unit() float64 {
 	}
 	return 0x1p-53
 }
+
+// stepError returns the relative error of a step that is allowed so many roundings.
+// Of narrow ones it is allowed a single one, for they are too coarse to be generous with.
+func (r *Rounding) stepError(roundings float64) float64 { return max(roundings*r.unit(), r.Narrow) }
 
 // How many roundings' worth of error each step is allowed.
 const (
@@ -47,11 +52,20 @@ func (v Value) withBound() boundFunc {
 // constant gives a number the error of being stored.
 func (r *Rounding) constant(x float64) Value {
 	v := Real(x)
-	if r != nil && r.Single && float64(float32(x)) != x {
-		bound := r.unit() * math.Abs(x)
+	if r != nil && r.Single && !r.holds(x) {
+		bound := r.stepError(1) * math.Abs(x)
 		v.bounded = func(*State) (float64, float64) { return x, bound }
 	}
 	return v
+}
+
+// holds reports whether a kernel of single or narrow numbers has all the digits of x.
+func (r *Rounding) holds(x float64) bool {
+	if r.Narrow == 0 {
+		return float64(float32(x)) == x
+	}
+	fraction, _ := math.Frexp(x)
+	return math.Mod(fraction, r.Narrow) == 0
 }
 
 // operator adds a bound to v, the result of a binary operator.
@@ -60,7 +74,7 @@ func (r *Rounding) operator(operator string, v, a, b Value) Value {
 		return v
 	}
 	x, y := a.withBound(), b.withBound()
-	unit := operatorRoundings * r.unit()
+	unit := r.stepError(operatorRoundings)
 	switch operator {
 	case "+", "-":
 		sign := 1.0
@@ -112,7 +126,7 @@ func (r *Rounding) function(f function, v Value, args []Value) Value {
 
 // through bounds a function of two numbers by how far their errors move it, and by its own rounding.
 func (r *Rounding) through(f func(a, b float64) float64, x, y boundFunc) boundFunc {
-	unit := functionRoundings * r.unit()
+	unit := r.stepError(functionRoundings)
 	return func(s *State) (float64, float64) {
 		p, dp := x(s)
 		q, dq := y(s)

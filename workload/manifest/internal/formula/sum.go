@@ -106,16 +106,21 @@ func (m *sum) evaluateBounded(s *State) (total, bound float64) {
 	if m.loop == m.depth {
 		*loop = plainLoop{}
 	}
+	var squaredBounds float64
 	for k := from; k < to; k++ {
 		s.indices[m.depth] = k
 		x, dx := m.boundedTerm(s)
 		total += x
 		bound += dx
+		squaredBounds += dx * dx
 		if !m.ofSums {
 			loop.add(x, m.rounding.Single)
 		}
 	}
 	s.enclosing = enclosing
+	if m.rounding.Narrow > 0 { // so many coarse roundings do not all fall one way, and would excuse anything
+		bound = min(bound, 2*math.Sqrt(squaredBounds))
+	}
 	if m.loop == m.depth {
 		bound += loop.bound(m.rounding)
 	}
@@ -128,6 +133,8 @@ type plainLoop struct {
 	total            float64 // as that kernel has it
 	lost             float64 // by its roundings so far
 	mostLost         float64
+
+	squares, mostTotal float64 // the sum of the terms' squares, and the largest size of the total so far
 }
 
 func (l *plainLoop) add(x float64, single bool) {
@@ -139,6 +146,10 @@ func (l *plainLoop) add(x float64, single bool) {
 	l.total = total
 	l.terms++
 	l.magnitude += math.Abs(x)
+	l.squares += x * x
+	if size := math.Abs(total); size > l.mostTotal {
+		l.mostTotal = size
+	}
 	if lost := math.Abs(l.lost); lost > l.mostLost {
 		l.mostLost = lost
 	}
@@ -148,5 +159,15 @@ func (l *plainLoop) add(x float64, single bool) {
 // that are alike round the same way each time, and then the plain loop is the worst of the usual orders.
 func (l *plainLoop) bound(r *Rounding) float64 {
 	random := l.magnitude * max(r.Relative, 2*r.unit()*math.Sqrt(l.terms/r.Parts))
-	return max(random, 2*l.mostLost/r.Parts)
+	return max(random, 2*l.mostLost/r.Parts, l.narrowBound(r))
+}
+
+// narrowLoss is the most of its size that a sum may lose by being added in 16 bits. A long one
+// loses more, up to all of it, and that is a mistake to be told of: its total belongs in a float.
+const narrowLoss = 0x1p-7
+
+// narrowBound covers a total that is rounded to 16 bits after each term.
+func (l *plainLoop) narrowBound(r *Rounding) float64 {
+	share := min(r.Narrow*math.Sqrt(l.terms/r.Parts), narrowLoss)
+	return share * max(l.mostTotal, math.Sqrt(l.squares))
 }
