@@ -54,6 +54,7 @@ type Mistake struct {
 
 	Expected, Actual string // at First, where known
 	Cause            string // what else was seen, where that explains it
+	Field            string // the number of a struct that Expected and Actual are the values of, such as corner[2].x
 }
 
 // String describes the mistake in a sentence.

@@ -58,6 +58,24 @@ type Rule struct {
 
 // Compare compares packed elements. It calls wrong, if that is not nil, with the index of each that fails.
 func (r Rule) Compare(want workload.Chunk, got []byte, wrong func(element int64)) Result {
+	if wrong == nil {
+		return r.compare(want, got, nil)
+	}
+	return r.compare(want, got, func(number int) { wrong(want.First + int64(number/len(r.Type.Lanes))) })
+}
+
+// FirstWrongLane compares one packed element, and returns the index of its first lane that fails, or -1.
+func (r Rule) FirstWrongLane(want workload.Chunk, got []byte) int {
+	first := -1
+	r.compare(want, got, func(number int) {
+		if first < 0 {
+			first = number
+		}
+	})
+	return first
+}
+
+func (r Rule) compare(want workload.Chunk, got []byte, wrong func(number int)) Result {
 	if bytes.Equal(want.Data, got) {
 		return Result{}
 	}
@@ -79,7 +97,7 @@ type comparison struct {
 	Rule
 	want        workload.Chunk
 	got         []byte
-	wrong       func(element int64)
+	wrong       func(number int)
 	result      Result
 	lastByScale int // the element that was last counted
 }
@@ -181,7 +199,7 @@ func (c *comparison) within(number int, distance, ulp, limit float64) bool {
 func (c *comparison) fail(number int) {
 	c.result.Wrong = true
 	if c.wrong != nil {
-		c.wrong(c.want.First + int64(number/len(c.Type.Lanes)))
+		c.wrong(number)
 	}
 }
 

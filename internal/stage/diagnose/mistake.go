@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/twinbench/twinbench/internal/base/units"
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/internal/stage/observation"
 	"github.com/twinbench/twinbench/results"
 )
@@ -17,12 +18,13 @@ type Mistake struct {
 	Count, First, Last int64
 	Expected, Actual   string
 	Cause              string
+	Field              string
 }
 
 func newMistake(finding results.Finding, e observation.Elements) Mistake {
 	return Mistake{
 		Finding: finding, Buffer: e.Buffer, Length: e.Length,
-		Count: e.Count, First: e.First, Last: e.Last, Expected: e.Expected, Actual: e.Actual,
+		Count: e.Count, First: e.First, Last: e.Last, Expected: e.Expected, Actual: e.Actual, Field: e.Field,
 	}
 }
 
@@ -33,6 +35,9 @@ func (m Mistake) String() string {
 	}
 	text := fmt.Sprintf("%s[%d]: %s %s, first at index %d",
 		m.Buffer, m.Length, units.Count(m.Count, "element"), m.what(), m.First)
+	if m.Field != "" {
+		text += ", in " + lanes.Join(m.Buffer+lanes.Index(m.First), m.Field)
+	}
 	switch {
 	case m.Expected != "" && m.Actual != "":
 		text += fmt.Sprintf(" (expected %s, got %s)", m.Expected, m.Actual)

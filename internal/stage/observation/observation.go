@@ -19,6 +19,7 @@ type Elements struct {
 	Count, First, Last int64
 
 	Expected, Actual string // at First, where known
+	Field            string // the number of a struct that they are the values of, such as corner[2].x
 
 	OnlyOrder bool // they are the expected ones in other places
 	AnyOrder  bool // they found no partner in any place
