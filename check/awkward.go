@@ -57,7 +57,9 @@ func awkwardSweeps(sweep bench.Sweep) []bench.Sweep {
 			for _, size := range awkwardSizes(len(sweep.Workload.Axes), local) {
 				one := sweep
 				one.Variants = []string{v.Name}
-				one.Locals = []backend.Dims{local}
+				if v.LocalOf == nil || sweep.Locals != nil {
+					one.Locals = []backend.Dims{local}
+				}
 				one.Sizes = []backend.Dims{size}
 				if one.Validate() == nil { // else only other variants take a parameter or the local size
 					sweeps = append(sweeps, one)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/twinbench/twinbench/internal/stage/plan"
 	"github.com/twinbench/twinbench/tune/search"
 )
 
@@ -105,7 +106,12 @@ func (tn *tuning) checkNotBarren(ctx context.Context) error {
 
 // refusal returns the error for a space in which nothing was found that the constraints allow.
 func (s *space) refusal() error {
-	first := Config{Variant: s.firstRefused.Variant, Local: s.firstRefused.Local, Params: s.firstRefused.Params}
-	return fmt.Errorf("there is no configuration to try: "+
-		"the constraints of %s refuse each that was looked at, such as %s", s.sweep.Workload.Name, first)
+	w := s.sweep.Workload
+	if len(s.refused) == 0 {
+		return fmt.Errorf("there is no configuration to try: "+
+			"%s cannot launch the local size of any of %s that was looked at", s.device.ID, w.Name)
+	}
+	first := Config{Variant: s.refused[0].Variant, Local: s.refused[0].Local, Params: s.refused[0].Params}
+	return fmt.Errorf("there is no configuration to try: the constraints of %s refuse each that was looked at, "+
+		"such as %s%s", w.Name, first, plan.Blame(w, s.refused...))
 }

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
@@ -23,10 +24,45 @@ func (s *space) candidateLocals(v workload.Variant) []backend.Dims {
 	case s.sweep.Locals != nil:
 		tooManyDims := func(local backend.Dims) bool { return len(local) > dims }
 		return slices.DeleteFunc(slices.Clone(s.sweep.Locals), tooManyDims)
-	case v.Locals != nil && !v.OpenLocals:
+	case s.followsParams(v), v.Locals != nil && !v.OpenLocals:
 		return v.Locals
 	}
+	if v.Fits != nil { // its own may be the only ones that fit
+		return slices.Concat(v.DefaultLocals(), suggestedLocals(s.device, dims))
+	}
 	return slices.Insert(suggestedLocals(s.device, dims), 0, defaultLocal)
+}
+
+// followsParams reports whether a variant's local size is no axis of the search.
+func (s *space) followsParams(v workload.Variant) bool {
+	return v.LocalOf != nil && s.sweep.Locals == nil
+}
+
+// launches reports whether the kernels and the device take a case's local size. One that
+// they do not is worth a row only if the sweep asks for it.
+func (s *space) launches(v workload.Variant, c workload.Case) bool {
+	switch {
+	case s.sweep.Locals != nil:
+		return true
+	case v.LocalOf != nil && (backend.Geometry{Global: c.Local, Local: c.Local}).Check(s.device) != nil:
+		return false
+	case v.Fits != nil:
+		return v.Fits(c, s.device.API)
+	case v.OpenLocals:
+		_, err := s.sweep.Workload.Describe(c, s.device)
+		return !errors.Is(err, workload.ErrUnsupported)
+	}
+	return true
+}
+
+// noneLaunches reports whether the kernels' own limits leave the space empty. Its cases then get rows, which say why.
+func (s *space) noneLaunches() bool {
+	limited := func(v spaceVariant) bool { return v.Fits != nil || v.LocalOf != nil }
+	if !slices.ContainsFunc(s.variants, limited) || len(s.defaults()) > 0 {
+		return false
+	}
+	count, counted := s.points.Count()
+	return counted && count == 0
 }
 
 // suggestedLocals returns local sizes within a device's limits. Their sides are powers of two,

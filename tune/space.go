@@ -2,12 +2,13 @@ package tune
 
 import (
 	"cmp"
-	"errors"
+	"math/bits"
 	"slices"
 	"strconv"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/stage/plan"
 	"github.com/twinbench/twinbench/tune/search"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -32,10 +33,11 @@ type space struct {
 	variants   []spaceVariant
 	paramNames []string // in the order of their axes
 
-	err          error         // the first that a constraint gave
-	refusals     int           // by the constraints
-	firstRefused workload.Case // by them
-	lookout      *lookout      // nil except during a draw
+	err      error           // the first that a constraint gave
+	refusals int             // by the constraints
+	refused  []workload.Case // a few of those, from the first on
+	lookout  *lookout        // nil except during a draw
+	anyLocal bool            // even those that cannot launch are tried
 }
 
 // axisValue is one of an axis's values.
@@ -64,6 +66,7 @@ func newSpace(sweep bench.Sweep, device backend.Info, size backend.Dims, problem
 		return nil, err
 	}
 	s.points = points
+	s.anyLocal = s.noneLaunches()
 	return s, nil
 }
 
@@ -155,6 +158,7 @@ func (s *space) caseAt(p search.Point) (workload.Case, bool) {
 		axis := s.axisOf(param)
 		c.Params = append(c.Params, backend.Define{Name: param.Name, Value: s.axes[axis][p[axis]]})
 	}
+	c.Local = plan.Sweep(s.sweep).LocalFor(v.Variant, c, s.device.API)
 	return c, true
 }
 
@@ -174,10 +178,10 @@ func (s *space) allowed(p search.Point) bool {
 }
 
 func (s *space) noteRefusal(c workload.Case) {
-	if s.refusals == 0 {
-		s.firstRefused = c
-	}
 	s.refusals++
+	if bits.OnesCount(uint(s.refusals)) <= 2 { // ever fewer, so that they come from all along the search
+		s.refused = append(s.refused, c)
+	}
 }
 
 func (s *space) worthTrying(p search.Point) (bool, error) {
@@ -192,12 +196,7 @@ func (s *space) worthTrying(p search.Point) (bool, error) {
 			return false, err
 		}
 	}
-	// A local size that nobody asked for, and that the kernel does not take, is not worth a row.
-	if s.variants[p[variantAxis]].OpenLocals && s.sweep.Locals == nil {
-		_, err := w.Describe(c, s.device)
-		return !errors.Is(err, workload.ErrUnsupported), nil
-	}
-	return true, nil
+	return s.anyLocal || s.launches(s.variants[p[variantAxis]].Variant, c), nil
 }
 
 // pointOf returns the point of a configuration, or nil if the space has none.
@@ -209,12 +208,20 @@ func (s *space) pointOf(c Config, fallback workload.Params) search.Point {
 	}
 	p := make(search.Point, len(s.axes))
 	p[variantAxis] = variant
+	v := s.variants[variant].Variant
+	if s.followsParams(v) {
+		c.Local = v.DefaultLocals()[0]
+	}
 	for side := range 3 {
 		axis := firstLocalAxis + side
 		p[axis] = slices.Index(s.axes[axis], sideText(c.Local, side))
 	}
-	for _, param := range s.variants[variant].Params {
-		value := cmp.Or(c.Params.Get(param.Name), fallback.Get(param.Name), s.candidateValues(param)[0])
+	known := slices.Concat(c.Params, fallback)
+	for _, param := range v.Params {
+		value := s.candidateValues(param)[0]
+		if i := slices.IndexFunc(known, func(d backend.Define) bool { return d.Name == param.Name }); i >= 0 {
+			value = known[i].Value
+		}
 		axis := s.axisOf(param)
 		p[axis] = slices.Index(s.axes[axis], value)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/twinbench/twinbench/backend"
 )
@@ -35,6 +36,15 @@ type Workload struct {
 	// Allowed, if set, leaves cases out of a sweep.
 	Allowed func(Case) (bool, error)
 
+	// Broken, if set, names the constraints for which Allowed leaves a case out.
+	Broken func(Case) []string
+
+	// Search is how the workload asks to be tuned, where the user does not say.
+	Search Search
+
+	// Notes are for the user to read once, such as what of a file is ignored.
+	Notes []string
+
 	// Fingerprint, if set, returns text that changes whenever a variant's sources do. Rows carry its hash.
 	Fingerprint func(variant string, api backend.API) string
 
@@ -43,6 +53,13 @@ type Workload struct {
 
 	// Origin is the name or path by which a worker process finds this workload again. Name serves if it is empty.
 	Origin string
+}
+
+// Search is a strategy and its bounds, as in tune.Options. The zero value asks for nothing.
+type Search struct {
+	Strategy  string
+	Evals     int
+	TimeLimit time.Duration
 }
 
 // ErrUnsupported means that a case does not suit a device or a kernel.
@@ -57,6 +74,14 @@ type Variant struct {
 	Sizes      []backend.Dims // its default sizes, if they are not all of the workload's
 	Params     []Param
 	APIs       []backend.API // those that it has kernels for; all if empty
+
+	// LocalOf, if set, gives the local size that follows from a case's parameters. It takes
+	// the place of Locals, which then holds the default's alone, unless a sweep names local sizes.
+	LocalOf func(Case, backend.API) backend.Dims
+
+	// Fits, if set, reports whether an API's kernels take a case's local size.
+	// No search tries one that they do not, nor does a sweep of OpenLocals, unless it is asked for.
+	Fits func(Case, backend.API) bool
 }
 
 // Variant returns the variant of the given name.

@@ -10,6 +10,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/internal/base/table"
+	"github.com/twinbench/twinbench/internal/stage/plan"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -180,7 +181,7 @@ func refusedExample(sweep bench.Sweep, devices []backend.Info) string {
 		row := results.Row{
 			Variant: c.Variant, Size: c.Size.String(), Params: c.Params.String(), Local: c.Local.String(),
 		}
-		example = " (the first that they refuse is " + row.Case() + ")"
+		example = " (the first that they refuse is " + row.Case() + plan.Blame(original, c) + ")"
 		return false, errNoCase
 	}
 	sweep.Workload = &watched

@@ -1,10 +1,12 @@
 package manifest
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
 )
 
 // allows reports whether a case meets the constraints.
@@ -16,6 +18,21 @@ func (v *variant) allows(c workload.Case) bool {
 		}
 	}
 	return true
+}
+
+// broken names the constraints that a case does not meet. One that only makes sense where an earlier one
+// holds, and fails here, is not among them.
+func (v *variant) broken(c workload.Case) []string {
+	s := v.scope(c, v.apiOf(c))
+	var names []string
+	for _, constraint := range v.constraints {
+		_ = abort.Try(func() {
+			if v.applies(constraint, c) && s.real(constraint) == 0 {
+				names = append(names, fmt.Sprintf("`%s` (line %d)", constraint.Text, constraint.at.line))
+			}
+		})
+	}
+	return names
 }
 
 // applies reports whether a constraint is about a case. One that mentions another API's parameter is not.

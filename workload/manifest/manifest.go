@@ -120,6 +120,7 @@ func (m *manifest) workload() *workload.Workload {
 		Axes:        m.variants[0].axes,
 		Describe:    m.describe,
 		Allowed:     m.allowed,
+		Broken:      func(c workload.Case) []string { return m.variant(c.Variant).broken(c) },
 		Fingerprint: m.fingerprint,
 		Origin:      m.path,
 	}

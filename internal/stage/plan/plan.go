@@ -133,7 +133,7 @@ func (s Sweep) casesOf(
 			}
 			byDevice := make([][]Trial, len(devices))
 			for i, d := range devices {
-				trials, err := s.trialsOn(d, c, own[i])
+				trials, err := s.trialsOn(d, v, c, own[i])
 				if err != nil {
 					return nil, err
 				}
@@ -149,11 +149,14 @@ func (s Sweep) casesOf(
 }
 
 // trialsOn completes a case with each combination of the parameters that only the device's API has.
-func (s Sweep) trialsOn(d backend.Info, shared workload.Case, own []workload.Params) ([]Trial, error) {
+func (s Sweep) trialsOn(
+	d backend.Info, v workload.Variant, shared workload.Case, own []workload.Params,
+) ([]Trial, error) {
 	var trials []Trial
 	for _, params := range own {
 		c := shared
 		c.Params = slices.Concat(shared.Params, params)
+		c.Local = s.LocalFor(v, c, d.API)
 		if s.Workload.Allowed != nil {
 			allowed, err := s.Workload.Allowed(c)
 			if err != nil {
@@ -163,7 +166,9 @@ func (s Sweep) trialsOn(d backend.Info, shared workload.Case, own []workload.Par
 				continue
 			}
 		}
-		trials = append(trials, Trial{Workload: s.Workload, Case: c, Device: d})
+		if !v.OpenLocals || s.Fits(v, c, d.API) {
+			trials = append(trials, Trial{Workload: s.Workload, Case: c, Device: d})
+		}
 	}
 	return trials, nil
 }

@@ -109,6 +109,19 @@ func (s Sweep) locals(v workload.Variant) []backend.Dims {
 	return v.DefaultLocals()
 }
 
+// LocalFor returns a case's local size on an API: the one that it has, or the one that follows from its parameters.
+func (s Sweep) LocalFor(v workload.Variant, c workload.Case, api backend.API) backend.Dims {
+	if v.LocalOf == nil || len(s.Locals) > 0 {
+		return c.Local
+	}
+	return v.LocalOf(c, api)
+}
+
+// Fits reports whether an API's kernels take a case's local size, or the sweep asks for it whether they do or not.
+func (s Sweep) Fits(v workload.Variant, c workload.Case, api backend.API) bool {
+	return v.Fits == nil || len(s.Locals) > 0 || v.Fits(c, api)
+}
+
 // Values returns the values that the sweep gives a parameter.
 func (s Sweep) Values(p workload.Param) []string {
 	switch {
