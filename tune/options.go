@@ -7,6 +7,7 @@ import (
 
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/tune/search"
+	"github.com/twinbench/twinbench/workload"
 )
 
 // With no bound given, a space of up to WholeLimit configurations is searched whole, and a larger one for DefaultEvals.
@@ -24,6 +25,17 @@ type Options struct {
 	Strategy  string        // one of package search's; if empty, exhaustive where the bounds allow it, else the model
 	Evals     int           // if not 0, the most configurations to try in one search, failed ones counted
 	TimeLimit time.Duration // if not 0, a search tries no more after this long
+}
+
+// For completes the options with what a workload asks for: its strategy if they name none, and its bounds if they
+// have none. [Tuner.Run] calls it.
+func (o Options) For(w *workload.Workload) Options {
+	o.Strategy = cmp.Or(o.Strategy, w.Search.Strategy)
+	if o.Evals == 0 && o.TimeLimit == 0 {
+		o.Evals = w.Search.Evals
+		o.TimeLimit = w.Search.TimeLimit
+	}
+	return o
 }
 
 // limitedSearch is a strategy within its limits of evaluations and of time.

@@ -89,7 +89,9 @@ func (t *Tuner) Run(
 		return nil, fmt.Errorf("each problem and size is tuned apart, and %s has %.0f, over the limit of %d; "+
 			"choose some with --param and --size", sweep.Workload.Name, searches, maxSearches)
 	}
-	r := &run{Tuner: t, session: session, devices: devices, sweep: sweep}
+	own := *t
+	own.Options = t.For(sweep.Workload)
+	r := &run{Tuner: &own, session: session, devices: devices, sweep: sweep}
 	var answers []Answer
 	for i, problem := range sweep.Cross(params) {
 		if i > 0 && i%problemsKept == 0 {

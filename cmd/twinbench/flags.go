@@ -108,6 +108,7 @@ func (f *caseFlags) parse(cmd *cobra.Command, names []string) (request, error) {
 	if err != nil {
 		return request{}, err
 	}
+	f.sayNotes(newConsole(cmd), sweeps)
 	choice := bench.Choice{Devices: f.devices}
 	for _, api := range f.backends {
 		choice.APIs = append(choice.APIs, backend.API(strings.ToLower(api)))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -23,6 +24,7 @@ import (
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/tune"
 	"github.com/twinbench/twinbench/tune/search"
+	"github.com/twinbench/twinbench/workload"
 )
 
 type tuneFlags struct {
@@ -163,7 +165,7 @@ func (f *tuneFlags) tune(cmd *cobra.Command, r request, record *bench.Record) er
 		jsonPath, headerPath := f.winnerFiles()
 		written = append(written, jsonPath, headerPath)
 		err = errors.Join(
-			f.writeT4(rows),
+			f.writeT4(withChosenLocals(rows, r.sweeps[0])),
 			files.Replace(jsonPath, func(w io.Writer) error { return tune.WriteJSON(w, answers) }),
 			files.Replace(headerPath, func(w io.Writer) error { return tune.WriteHeader(w, answers) }),
 		)
@@ -215,6 +217,9 @@ func (f *tuneFlags) search(cmd *cobra.Command, r request, record *bench.Record) 
 	if err != nil {
 		return nil, err
 	}
+	if flags := f.impliedFlags(r.sweeps[0].Workload); flags != nil {
+		console.say(fmt.Sprintf("%s asks for %s", r.sweeps[0].Workload.Origin, flags))
+	}
 	tuner := &tune.Tuner{
 		Options:  f.options,
 		Settings: r.settings,
@@ -232,6 +237,36 @@ func (f *tuneFlags) search(cmd *cobra.Command, r request, record *bench.Record) 
 		return err
 	})
 	return slices.Concat(answers...), err
+}
+
+// impliedFlags spells the part of the search that the workload decides.
+func (f *tuneFlags) impliedFlags(w *workload.Workload) commandLine {
+	var flags commandLine
+	used := f.options.For(w)
+	if used.Strategy != f.options.Strategy {
+		flags.addFlag("strategy", used.Strategy)
+	}
+	if used.Evals != f.options.Evals {
+		flags.addFlag("evals", strconv.Itoa(used.Evals))
+	}
+	if used.TimeLimit != f.options.TimeLimit {
+		flags.addFlag("time-limit", used.TimeLimit.String())
+	}
+	return flags
+}
+
+// withChosenLocals returns rows without the local sizes that follow from their parameters. A tuner that
+// reads them as T4 then finds just the parameters of its own T1 file.
+func withChosenLocals(rows []results.Row, sweep bench.Sweep) []results.Row {
+	isChosen := func(v workload.Variant) bool { return v.LocalOf == nil }
+	if sweep.Locals != nil || slices.ContainsFunc(sweep.Workload.Variants, isChosen) {
+		return rows
+	}
+	rows = slices.Clone(rows)
+	for i := range rows {
+		rows[i].Local = ""
+	}
+	return rows
 }
 
 func (f *tuneFlags) writeT4(rows []results.Row) error {

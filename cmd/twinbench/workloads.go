@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/builtin"
 	"github.com/twinbench/twinbench/workload/manifest"
@@ -49,4 +50,21 @@ func builtinNames() []string {
 		names = append(names, w.Name)
 	}
 	return names
+}
+
+// sayNotes says what the workloads have to, and which of a file's configurations a command that does not search takes.
+func (f *caseFlags) sayNotes(console *console, sweeps []bench.Sweep) {
+	for _, sweep := range sweeps {
+		w := sweep.Workload
+		for _, note := range w.Notes {
+			console.say(note)
+		}
+		staysAtDefault := func(p workload.Param) bool {
+			return !p.Swept && len(p.Values) > 1 && sweep.Params[p.Name] == nil
+		}
+		if !f.searches && w.Origin != "" && slices.ContainsFunc(w.Variants[0].Params, staysAtDefault) {
+			console.say(w.Origin + " has too many configurations to take them all, so its parameters keep " +
+				"their defaults; --param chooses others, and `twinbench tune` searches them")
+		}
+	}
 }

@@ -20,13 +20,18 @@ import (
 	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft"
 	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
+	"github.com/twinbench/twinbench/workload/manifest/internal/t1"
 )
 
-// Load reads a manifest and the sources that it names. The APIs that it knows are those of [backend.APIs].
+// Load reads a manifest, or a tuning file in the T1 format, and the sources that it names.
+// The APIs that it knows are those of [backend.APIs].
 func Load(path string) (*workload.Workload, error) {
 	text, err := textfile.Read(path, maxBytes)
 	if err != nil {
 		return nil, err
+	}
+	if t1.Is(text) {
+		return loadT1(path, text)
 	}
 	var m *manifest
 	if err := abort.Try(func() { m = read(path, parseYAML(path, text)) }); err != nil {

@@ -23,8 +23,11 @@ type node struct {
 	children      []*node
 }
 
-// errorf returns an error that starts with the node's file and line.
+// errorf returns an error that starts with the node's file and line, if it has any.
 func (n *node) errorf(format string, args ...any) error {
+	if n.file == "" {
+		return fmt.Errorf(format, args...)
+	}
 	return fmt.Errorf("%s:%d: %s", n.file, n.line, fmt.Sprintf(format, args...))
 }
 
