@@ -149,6 +149,10 @@ func (m *measurement) compile(_ context.Context, a *active) (err error) {
 		m.listener.Notify(warning)
 	}
 	a.outcome.Build, err = a.job.Compile()
+	for _, remark := range d.Remarks { // to which compiling may have added
+		a.outcome.Caveats = append(a.outcome.Caveats, remark)
+		m.listener.Notify(a.Workload.Name + ": " + remark)
+	}
 	for _, log := range a.outcome.Build.Logs {
 		if diagnose.FirstWarning(log) != "" {
 			m.listener.Notify(fmt.Sprintf("%s compiles with warnings on %s:\n%s", a.Workload.Name, a.Device.ID, log))

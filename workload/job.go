@@ -27,6 +27,9 @@ type Job struct {
 	// Allow is [Buffer.Allow] for the findings that lie in no buffer, such as a race in local memory.
 	Allow []results.Finding
 
+	// Remarks are what its user should know of the job, whatever its outcome. They go into its rows' messages.
+	Remarks []string
+
 	// Check, if set, judges the outputs beyond their Expect functions. read
 	// returns a whole buffer, packed. An error says what is wrong.
 	Check func(read func(buffer string) []byte) error

@@ -29,6 +29,7 @@ func (s scope) job() *workload.Job {
 			job.Steps = append(job.Steps, inPass.launch(step, programs))
 		}
 	}
+	s.holdLayouts(job)
 	return job
 }
 

@@ -141,7 +141,7 @@ func (b *Buffer) write(to backend.Buffer, contents workload.Generator) (time.Dur
 // Read fills a chunk from the device.
 func (b *Buffer) Read(c workload.Chunk) error {
 	download := backend.Download{To: c.Data, From: b.Memory, Offset: c.First * b.Type.Stride}
-	if b.Type.Stride == b.Type.PackedBytes() {
+	if b.Type.IsPacked() {
 		return b.device.Queue(download)
 	}
 	elements := int64(len(c.Data)) / b.Type.PackedBytes()

@@ -4,12 +4,14 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/workload"
 )
 
 // Key identifies a buffer's shape, contents and right answer. Trials whose keys are equal share uploads and references.
 type Key struct {
 	Contents
+	Lanes        string // of a struct, which twins may declare with other fields
 	Origin, Size string
 	Seed         uint64
 	Math         backend.Math
@@ -41,7 +43,7 @@ func (j *Job) makeKeys() []Key {
 				Problem: problem, JobKey: j.Description.Key, BufferKey: b.Key,
 				Name: b.Name, Type: b.Type.Name, Count: b.Count,
 			},
-			Origin: t.Origin(), Size: size, Seed: t.Case.Seed, Math: t.Case.Math,
+			Lanes: lanes.Spelling(b.Type), Origin: t.Origin(), Size: size, Seed: t.Case.Seed, Math: t.Case.Math,
 			Role: b.Role, Tolerance: b.Tolerance, Partial: b.Partial, Unordered: b.Unordered,
 			AnyOrder: b.AnyOrder, Restored: restored(b), Against: j.options.Against, GuardBytes: j.options.guardBytes(),
 		}
@@ -62,7 +64,7 @@ func (j *Job) Uses(key Key) bool { return slices.Contains(j.keys, key) }
 func (k Key) OfRival() Key {
 	return Key{
 		Contents: Contents{Problem: k.Problem, Name: k.Name, Type: k.Type},
-		Origin:   k.Origin, Size: k.Size, Seed: k.Seed, Math: k.Math, Rival: true,
+		Lanes:    k.Lanes, Origin: k.Origin, Size: k.Size, Seed: k.Seed, Math: k.Math, Rival: true,
 	}
 }
 

@@ -3,11 +3,9 @@ package verify
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/twinbench/twinbench/internal/kit/chunk"
 	"github.com/twinbench/twinbench/internal/kit/match"
-	"github.com/twinbench/twinbench/internal/stage/load"
 	"github.com/twinbench/twinbench/internal/stage/observation"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -47,7 +45,7 @@ func (v *Verifier) investigate(ctx context.Context, failed conditions, seen *obs
 		return err
 	}
 	for _, q := range inquiries {
-		if err := q.separateUnwritten(); err != nil {
+		if err := q.separateUnwritten(failed); err != nil {
 			return err
 		}
 		if !v.options.ByVariant && q.ref != nil {
@@ -123,8 +121,8 @@ func (v *Verifier) relaunch(ctx context.Context, c conditions, seen *observation
 func (q *inquiry) changed() bool { return q.hash != q.failedHash }
 
 // separateUnwritten takes the elements that were poison under both poisons out of the wrong ones.
-func (q *inquiry) separateUnwritten() error {
-	unwritten, err := describe(q.Buffer, q.poisoned, q.ref)
+func (q *inquiry) separateUnwritten(failed conditions) error {
+	unwritten, err := describeUnwritten(q.Buffer, q.poisoned, failed.poison, q.ref)
 	if err != nil || unwritten.Count == 0 {
 		return err
 	}
@@ -134,7 +132,7 @@ func (q *inquiry) separateUnwritten() error {
 	}
 	q.observed.Unwritten = unwritten
 	q.wrong.Remove(q.poisoned)
-	q.observed.Wrong, err = describe(q.Buffer, q.wrong, q.ref)
+	q.observed.Wrong, err = describe(q.Buffer, q.wrong, q.rule(failed), q.ref)
 	if q.AnyOrder {
 		q.observed.Wrong.Expected = "" // what belongs at that index says nothing
 	}
@@ -154,42 +152,4 @@ func (o *output) stillPoison(p poison) (match.Set, error) {
 		})
 	})
 	return found, err
-}
-
-func elementsOf(b workload.Buffer, set match.Set) observation.Elements {
-	elements := observation.Elements{Buffer: b.Name, Length: b.Count}
-	elements.Count, elements.First, elements.Last = set.Span()
-	return elements
-}
-
-// describe returns a set of elements, with the first one's expected and present values.
-func describe(b *load.Buffer, set match.Set, ref *reference) (observation.Elements, error) {
-	elements := elementsOf(b.Buffer, set)
-	if elements.Count == 0 || ref == nil {
-		return elements, nil
-	}
-	want := workload.Chunk{First: elements.First, Data: make([]byte, b.Type.PackedBytes())}
-	if err := ref.get(&want); err != nil {
-		return elements, err
-	}
-	got := workload.Chunk{First: elements.First, Data: make([]byte, b.Type.PackedBytes())}
-	if err := b.Read(got); err != nil {
-		return elements, err
-	}
-	elements.Expected = formatElement(b.Type, want.Data)
-	elements.Actual = formatElement(b.Type, got.Data)
-	return elements, nil
-}
-
-// formatElement spells one packed element.
-func formatElement(t workload.Type, data []byte) string {
-	var parts []string
-	for _, lane := range t.Lanes {
-		parts = append(parts, lane.Kind.Format(data))
-		data = data[lane.Kind.Bytes():]
-	}
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	return "{" + strings.Join(parts, ", ") + "}"
 }

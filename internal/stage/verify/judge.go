@@ -150,7 +150,7 @@ func examine(b *load.Buffer, rule match.Rule, ref *reference,
 	if err != nil || !result.Wrong {
 		return result, elementsOf(b.Buffer, nil), err
 	}
-	elements, err := describe(b, wrong, ref)
+	elements, err := describe(b, wrong, rule, ref)
 	if err == nil {
 		elements.OnlyOrder, err = onlyOrderDiffers(b, rule, ref)
 	}

@@ -16,12 +16,15 @@ import (
 // buffers, so that copying one's guard into another's shows. The first pattern
 // is a NaN, which spoils what is computed from it; the second is an ordinary
 // number, which any arithmetic in place changes.
-func guardPattern(buffer int, second bool, size int64) []byte {
+func guardPattern(buffer int, t workload.Type, second bool, size int64) []byte {
 	word := uint32(0x7ff85a31)
 	if second {
 		word = 0x4049a5c7
 	}
 	word += uint32(buffer) * 0x0101
+	if t.Uniform().Narrow() { // each half of the word must be such a number, in either kind
+		word = (word>>16&^0x3f + uint32(buffer)%0x40) * 0x10001
+	}
 	return bytes.Repeat(binary.LittleEndian.AppendUint32(nil, word), int(size/4))
 }
 
@@ -31,7 +34,7 @@ func (v *Verifier) setGuards(second bool) error {
 		if guard == 0 {
 			continue
 		}
-		pattern := guardPattern(i, second, guard)
+		pattern := guardPattern(i, b.Type, second, guard)
 		v.store.memo(b).guards = pattern
 		before := backend.Upload{To: b.Guarded, From: pattern}
 		after := backend.Upload{To: b.Guarded, Offset: guard + b.Bytes(), From: pattern}
@@ -129,9 +132,10 @@ func changedElements(b *load.Buffer) (*observation.Elements, error) {
 	}
 	original := &reference{typ: b.Type, generate: b.Fill}
 	changed := match.NewSet(b.Count)
-	if _, err := compareOnHost(b, match.Rule{Type: b.Type}, original, changed); err != nil {
+	unchanged := match.Rule{Type: b.Type}
+	if _, err := compareOnHost(b, unchanged, original, changed); err != nil {
 		return nil, err
 	}
-	elements, err := describe(b, changed, original)
+	elements, err := describe(b, changed, unchanged, original)
 	return &elements, err
 }
