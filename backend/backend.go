@@ -115,6 +115,9 @@ type Param struct {
 	Pointer bool
 	Local   bool  // a pointer to local memory
 	Bytes   int64 // of the argument itself
+
+	Image   ImageUse
+	Sampler bool
 }
 
 // Resources is what a kernel uses. What the API does not tell is -1.

@@ -6,6 +6,7 @@ import (
 )
 
 // A Command is a [Launch], [Upload], [Download] or [Copy].
+// An [ImageDevice] also takes a [CopyImage] and a [Bind].
 type Command interface {
 	// Check reports whether the command stays within its buffers and the device's limits.
 	Check(Info) error
@@ -16,6 +17,14 @@ type Launch struct {
 	Kernel   Kernel
 	Geometry Geometry
 	Args     []Arg
+
+	// Cooperative keeps all groups resident together, so that they can wait for each other.
+	// If the device cannot, the error wraps [ErrCannotLaunch].
+	Cooperative bool
+
+	// HeapBytes, if not 0, is the size of the heap from which the kernel allocates.
+	// A driver may refuse to change it once a kernel of the process has allocated.
+	HeapBytes int64
 }
 
 // Upload copies host memory into a buffer, from Offset on.
@@ -65,6 +74,9 @@ type Arg struct {
 	// LocalBytes is local memory for each group: a __local pointer in OpenCL.
 	// A CUDA kernel has no such parameter; the bytes add to its dynamic shared memory.
 	LocalBytes int64
+
+	Image   Image
+	Sampler *Sampler
 }
 
 // Number is the types that both APIs have.

@@ -17,6 +17,24 @@ type Monitor interface {
 	OtherUsers() int
 }
 
+// A DemandingKernel is a [Kernel] whose code shows what its launches need beside their arguments.
+type DemandingKernel interface {
+	Demands() Demands
+}
+
+// Demands is what a kernel needs of its host.
+type Demands struct {
+	Cooperative bool // its groups wait for each other
+	Heap        bool // it allocates
+	LocalMemory bool // it has local memory whose size the launch gives, and which is no parameter
+
+	// Images is the program's variables that it takes for images, by their names as in [Source.Symbols].
+	Images map[string]ImageUse
+
+	// Untraced is a use of an image that could be traced to no parameter or variable, if there is one.
+	Untraced ImageUse
+}
+
 // A BatchDevice is a [Device] whose compiler runs better in many processes
 // than in many threads. Its backend must be a [TaskBackend].
 type BatchDevice interface {

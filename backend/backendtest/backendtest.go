@@ -72,6 +72,8 @@ func Run(t *testing.T, b backend.Backend, index int) {
 	run("registers", suite.registers)
 	run("build error", suite.buildError)
 	run("refusals", suite.refusals)
+	run("cooperative", suite.cooperative)
+	run("images", suite.images)
 }
 
 func (s suite) ok(err error) {
@@ -149,6 +151,21 @@ func (s suite) geometry() {
 		if !slices.Equal(backend.Values[int32](s.download(out)), want) {
 			s.Errorf("%+v did not run %d work-items once each", g, n)
 		}
+	}
+}
+
+// cooperative checks that a cooperative launch either runs or is refused.
+func (s suite) cooperative() {
+	out := s.upload(make([]byte, 4*8))
+	launch := s.launch("place", backend.Dims{8}, backend.Dims{4}, backend.Arg{Buffer: out})
+	launch.Cooperative = true
+	err := s.device.Queue(launch)
+	if errors.Is(err, backend.ErrCannotLaunch) {
+		s.Skip(err)
+	}
+	s.ok(err)
+	if got := backend.Values[int32](s.download(out)); !slices.Equal(got, slices.Repeat([]int32{4}, 8)) {
+		s.Errorf("two groups of 4 wrote %v", got)
 	}
 }
 

@@ -29,6 +29,8 @@ var (
 	_ backend.TaskBackend     = cudaBackend{}
 	_ backend.BatchDevice     = (*device)(nil)
 	_ backend.MonitoredDevice = (*device)(nil)
+	_ backend.ImageDevice     = (*device)(nil)
+	_ backend.DemandingKernel = (*kernel)(nil)
 )
 
 func (cudaBackend) API() backend.API { return backend.CUDA }
@@ -70,10 +72,10 @@ func (d driver) call(f dl.Func, args ...any) error {
 	switch status {
 	case cu.CUDA_ERROR_OUT_OF_MEMORY:
 		err.Kind = backend.ErrOutOfMemory
-	case cu.CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+	case cu.CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, cu.CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE:
 		err.Kind = backend.ErrCannotLaunch
 	case cu.CUDA_ERROR_INVALID_VALUE:
-		if f == d.LaunchKernel {
+		if f == d.LaunchKernel || f == d.LaunchCooperative {
 			err.Kind = backend.ErrCannotLaunch
 		}
 	case cu.CUDA_ERROR_ILLEGAL_ADDRESS, cu.CUDA_ERROR_LAUNCH_TIMEOUT, cu.CUDA_ERROR_ASSERT,

@@ -18,6 +18,7 @@ type device struct {
 	context, stream uintptr
 	events          []uintptr // start and end of each timed span, reused after Finish
 	spans           int
+	heapBytes       int64 // 0 while it is the driver's default
 }
 
 func (c card) open() (backend.Device, error) {
@@ -128,13 +129,17 @@ func (d *device) enqueue(command backend.Command, host *hostMemory) error {
 	}
 	switch c := command.(type) {
 	case backend.Launch:
-		return c.Kernel.(*kernel).launch(c.Geometry, c.Args)
+		return c.Kernel.(*kernel).launch(c)
 	case backend.Upload:
 		return d.call(d.MemcpyHtoDAsync, address(c.To, c.Offset), host.hold(c.From), len(c.From), d.stream)
 	case backend.Download:
 		return d.call(d.MemcpyDtoHAsync, host.hold(c.To), address(c.From, c.Offset), len(c.To), d.stream)
 	case backend.Copy:
 		return d.call(d.MemcpyDtoDAsync, address(c.To, 0), address(c.From, 0), c.From.Bytes(), d.stream)
+	case backend.CopyImage:
+		return c.Image.(*image).copy(c)
+	case backend.Bind:
+		return c.Image.(*image).bind(c)
 	}
 	return fmt.Errorf("unknown command %T", command)
 }

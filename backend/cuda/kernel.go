@@ -13,6 +13,7 @@ type kernel struct {
 	name, symbol  string
 	function      uintptr
 	params        []backend.Param
+	demands       backend.Demands
 	maxLocalSize  int64
 	registers     int64
 	privateBytes  int64
@@ -26,6 +27,7 @@ func (p *program) findKernel(name string) (*kernel, error) {
 	if err := d.call(d.ModuleGetFunction, &k.function, p.module, k.symbol); err != nil {
 		return nil, err
 	}
+	k.readDemands(p.built)
 	return k, cmp.Or(
 		k.readAttribute(&k.maxLocalSize, cu.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
 		k.readAttribute(&k.registers, cu.CU_FUNC_ATTRIBUTE_NUM_REGS),
@@ -67,13 +69,14 @@ func (k *kernel) occupancy(localSize, localBytes int64) float64 {
 	return float64(int64(blocks)*localSize) / float64(slots)
 }
 
-func (k *kernel) launch(g backend.Geometry, args []backend.Arg) error {
+func (k *kernel) launch(l backend.Launch) error {
+	g := l.Geometry
 	if items := g.Local.Product(); items > k.maxLocalSize {
 		const format = "%w: local size %s is %d threads, and %s can have %d " +
 			"(at %d registers each, or by its launch bounds)"
 		return fmt.Errorf(format, backend.ErrCannotLaunch, g.Local, items, k.name, k.maxLocalSize, k.registers)
 	}
-	values, shared := pack(args)
+	values, shared := k.pack(l.Args)
 	if err := k.checkValues(values); err != nil {
 		return err
 	}
@@ -81,18 +84,32 @@ func (k *kernel) launch(g backend.Geometry, args []backend.Arg) error {
 		return err
 	}
 	d := k.device
+	if err := d.setHeap(l.HeapBytes); err != nil {
+		return err
+	}
 	grid, block := g.Groups(), g.Local
-	return d.call(d.LaunchKernel, k.function, grid.At(0), grid.At(1), grid.At(2),
-		block.At(0), block.At(1), block.At(2), shared, d.stream, values, nil)
+	args := []any{
+		k.function, grid.At(0), grid.At(1), grid.At(2), block.At(0), block.At(1), block.At(2), shared, d.stream, values,
+	}
+	if !l.Cooperative {
+		return d.call(d.LaunchKernel, append(args, nil)...)
+	}
+	if err := k.checkResident(g, shared); err != nil {
+		return err
+	}
+	return d.call(d.LaunchCooperative, args...)
 }
 
 // pack returns the bytes of each argument, and the dynamic shared memory that the launch asks for.
-func pack(args []backend.Arg) (values [][]byte, shared int64) {
+func (k *kernel) pack(args []backend.Arg) (values [][]byte, shared int64) {
 	values = make([][]byte, 0, len(args))
 	for _, arg := range args {
 		switch {
 		case arg.Buffer != nil:
 			values = append(values, backend.Scalar(address(arg.Buffer, 0)).Value)
+		case arg.Image != nil:
+			writes := len(values) < len(k.params) && k.writes(k.params[len(values)])
+			values = append(values, backend.Scalar(arg.Image.(*image).handle(writes)).Value)
 		case arg.Value != nil:
 			values = append(values, arg.Value)
 		default:

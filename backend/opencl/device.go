@@ -17,6 +17,7 @@ type device struct {
 	card
 	context, queue uintptr
 	spans          []span
+	samplers       map[backend.Sampler]uintptr
 }
 
 // span is the events of the first and last command of one call of Time. With one command, last is 0.
@@ -33,7 +34,7 @@ func (c card) open() (backend.Device, error) {
 		c.ReleaseContext.Call(context)
 		return nil, err
 	}
-	return &device{card: c, context: context, queue: queue}, nil
+	return &device{card: c, context: context, queue: queue, samplers: map[backend.Sampler]uintptr{}}, nil
 }
 
 func (d *device) Info() backend.Info { return d.info }
@@ -51,6 +52,9 @@ func (d *device) Monitor() backend.Monitor {
 
 func (d *device) Close() error {
 	_, err := d.Finish()
+	for _, sampler := range d.samplers {
+		d.ReleaseSampler.Call(sampler)
+	}
 	return errors.Join(err, call(d.ReleaseCommandQueue, d.queue), call(d.ReleaseContext, d.context))
 }
 
@@ -97,6 +101,9 @@ const blocking = 1
 func (d *device) enqueue(command backend.Command, event *uintptr) error {
 	switch c := command.(type) {
 	case backend.Launch:
+		if c.Cooperative {
+			return fmt.Errorf("%w: OpenCL has no cooperative launch", backend.ErrCannotLaunch)
+		}
 		return c.Kernel.(*kernel).launch(c.Geometry, c.Args, event)
 	case backend.Upload:
 		return call(d.EnqueueWriteBuffer, d.queue, handle(c.To), blocking,
@@ -106,6 +113,8 @@ func (d *device) enqueue(command backend.Command, event *uintptr) error {
 			c.Offset, len(c.To), c.To, 0, nil, event)
 	case backend.Copy:
 		return call(d.EnqueueCopyBuffer, d.queue, handle(c.From), handle(c.To), 0, 0, c.From.Bytes(), 0, nil, event)
+	case backend.CopyImage:
+		return d.copyImage(c, event)
 	}
 	return fmt.Errorf("unknown command %T", command)
 }

@@ -26,7 +26,7 @@ func (p *program) Report() backend.Report {
 	return report
 }
 
-func (k *kernel) readSignature() {
+func (k *kernel) readSignature(text string) {
 	query := k.device.GetKernelArgInfo
 	for i := range k.params {
 		space := cl.Number(query, k.handle, i, cl.CL_KERNEL_ARG_ADDRESS_QUALIFIER)
@@ -39,7 +39,15 @@ func (k *kernel) readSignature() {
 			Pointer: space != cl.CL_KERNEL_ARG_ADDRESS_PRIVATE,
 			Local:   space == cl.CL_KERNEL_ARG_ADDRESS_LOCAL,
 		}
-		if !p.Pointer {
+		p.Sampler = p.Type == "sampler_t"
+		if form := formOfType(p.Type); form != "" {
+			access := cl.Number(query, k.handle, i, cl.CL_KERNEL_ARG_ACCESS_QUALIFIER)
+			p.Image = backend.ImageUse{Form: form, Writes: access != cl.CL_KERNEL_ARG_ACCESS_READ_ONLY}
+			p.Image.Sees = numbersSeen(text, k.name, p.Name)
+		}
+		if p.Sampler || p.Image.Form != "" {
+			p.Pointer = false
+		} else if !p.Pointer {
 			p.Bytes = k.acceptedSize(i)
 		}
 		k.params[i] = p

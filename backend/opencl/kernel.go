@@ -42,7 +42,7 @@ func (p *program) createKernel(name string, source backend.Source) (*kernel, err
 	k := &kernel{device: d, program: p, name: name, handle: handle}
 	k.params = make([]backend.Param, cl.Number(d.GetKernelInfo, handle, cl.CL_KERNEL_NUM_ARGS))
 	if source.Signatures {
-		k.readSignature()
+		k.readSignature(source.Text)
 	}
 	k.staticLocal = cl.Number(d.GetKernelWorkGroupInfo, handle, d.handle, cl.CL_KERNEL_LOCAL_MEM_SIZE)
 	k.required = cl.Query[int64](d.GetKernelWorkGroupInfo, handle, d.handle, cl.CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
@@ -77,10 +77,11 @@ func (k *kernel) setArgs(args []backend.Arg) error {
 		return err
 	}
 	for i, arg := range args {
-		value, bytes := arg.Value, arg.LocalBytes
-		if arg.Buffer != nil {
-			value = backend.Scalar(uint64(handle(arg.Buffer))).Value
+		value, err := d.valueOf(arg)
+		if err != nil {
+			return err
 		}
+		bytes := arg.LocalBytes
 		if value != nil {
 			bytes = int64(len(value))
 		}
@@ -89,4 +90,20 @@ func (k *kernel) setArgs(args []backend.Arg) error {
 		}
 	}
 	return nil
+}
+
+// valueOf returns the bytes that stand for an argument. Local memory has none.
+func (d *device) valueOf(arg backend.Arg) (value []byte, err error) {
+	var object uintptr
+	switch {
+	case arg.Buffer != nil:
+		object = handle(arg.Buffer)
+	case arg.Image != nil:
+		object = arg.Image.(*image).memory
+	case arg.Sampler != nil:
+		object, err = d.sampler(*arg.Sampler)
+	default:
+		return arg.Value, nil
+	}
+	return backend.Scalar(uint64(object)).Value, err
 }

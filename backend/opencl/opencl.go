@@ -24,6 +24,7 @@ var (
 	_ backend.SurveyBackend   = openclBackend{}
 	_ backend.CheckedBackend  = openclBackend{}
 	_ backend.MonitoredDevice = (*device)(nil)
+	_ backend.ImageDevice     = (*device)(nil)
 )
 
 func (openclBackend) API() backend.API { return backend.OpenCL }

@@ -24,6 +24,8 @@ const (
 	CUDA_ERROR_INVALID_ADDRESS_SPACE   = 717
 	CUDA_ERROR_INVALID_PC              = 718
 	CUDA_ERROR_LAUNCH_FAILED           = 719
+
+	CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE = 720
 )
 
 // Device attributes.
@@ -46,6 +48,7 @@ const (
 	CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID                     = 50
 	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR          = 75
 	CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR          = 76
+	CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH                = 95
 	CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97
 )
 
@@ -60,6 +63,9 @@ const (
 
 // CU_STREAM_NON_BLOCKING makes a stream that does not wait for the default one.
 const CU_STREAM_NON_BLOCKING = 1
+
+// CU_LIMIT_MALLOC_HEAP_SIZE is the size of the heap that kernels allocate from.
+const CU_LIMIT_MALLOC_HEAP_SIZE = 2
 
 // API is the driver's functions.
 type API struct {
@@ -99,6 +105,15 @@ type API struct {
 	FuncSetAttribute   dl.Func `c:"cuFuncSetAttribute" args:"3"`
 	OccupancyMaxBlocks dl.Func `c:"cuOccupancyMaxActiveBlocksPerMultiprocessor" args:"4"`
 	LaunchKernel       dl.Func `c:"cuLaunchKernel" args:"11"`
+	LaunchCooperative  dl.Func `c:"cuLaunchCooperativeKernel" args:"10"`
+	CtxSetLimit        dl.Func `c:"cuCtxSetLimit" args:"2"`
+	ArrayCreate        dl.Func `c:"cuArray3DCreate_v2" args:"2"`
+	ArrayDestroy       dl.Func `c:"cuArrayDestroy" args:"1"`
+	Memcpy3DAsync      dl.Func `c:"cuMemcpy3DAsync_v2" args:"2"`
+	TexObjectCreate    dl.Func `c:"cuTexObjectCreate" args:"4"`
+	TexObjectDestroy   dl.Func `c:"cuTexObjectDestroy" args:"1"`
+	SurfObjectCreate   dl.Func `c:"cuSurfObjectCreate" args:"2"`
+	SurfObjectDestroy  dl.Func `c:"cuSurfObjectDestroy" args:"1"`
 }
 
 // Libraries returns the names under which the driver is looked for.

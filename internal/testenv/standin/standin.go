@@ -49,7 +49,7 @@ func Build(t testing.TB) string {
 			t.Fatalf("building %s: %v\n%s", library, err, out)
 		}
 	}
-	compile("libcuda.so.1", "cuda.h", "c/driver.c", "c/read.c", "c/run.c", "-lm", "-pthread")
+	compile("libcuda.so.1", "cuda.h", "c/driver.c", "c/read.c", "c/run.c", "c/image.c", "-lm", "-pthread")
 	compile("libnvidia-ml.so.1", "nvml.h", "c/nvml.c")
 	return folder
 }
@@ -120,7 +120,10 @@ func (d Driver) Failed() string {
 // Live counts the objects that have not been released, by kind. It leaves out the kinds that have none.
 func (d Driver) Live() map[string]int {
 	live := map[string]int{}
-	for i, kind := range []string{"context", "stream", "event", "memory", "pinned memory", "module", "download"} {
+	kinds := []string{
+		"context", "stream", "event", "memory", "pinned memory", "module", "download", "array", "texture", "surface",
+	}
+	for i, kind := range kinds {
 		if count := d.api.Live.Status(i); count > 0 {
 			live[kind] = count
 		}

@@ -10,9 +10,10 @@
 #include <time.h>
 
 enum { MEMORY_BYTES = 1 << 30, SHARED_BYTES = 96 << 10, THREADS_PER_UNIT = 2048, REGISTERS = 32 };
+enum { DEFAULT_HEAP_BYTES = 8 << 20, TEXTURE_SIDE = 1 << 14, SURFACE_SIDE = 1 << 13 };
 
 // The kinds of object, in the order in which standin.go names them.
-typedef enum { CONTEXT, STREAM, EVENT, MEMORY, PINNED, MODULE, DOWNLOAD } Kind;
+typedef enum { CONTEXT, STREAM, EVENT, MEMORY, PINNED, MODULE, DOWNLOAD, ARRAY, TEXTURE, SURFACE } Kind;
 
 typedef struct Object {
     Kind kind;
@@ -37,6 +38,12 @@ static uint64_t synchronisedAt;
 static CUresult pendingFault, fault; // the first becomes the second when the host waits
 static char primary;                 // its address is the card's context
 static __thread CUcontext current;
+
+// As on a card, the heap cannot be resized once a kernel has allocated. Here each launch finds it empty.
+static struct {
+    char *memory;
+    size_t bytes, used;
+} heap = {.bytes = DEFAULT_HEAP_BYTES};
 
 static struct {
     char name[64]; // empty for any call
@@ -76,6 +83,7 @@ static CUresult destroy(Kind kind, void *handle) {
 }
 
 bool isDeviceMemory(uint64_t address, size_t bytes) {
+    if (heap.memory && within(address, bytes, (uintptr_t)heap.memory, heap.used)) return true;
     for (Object *o = objects; o; o = o->next) {
         if (o->kind == MEMORY && within(address, bytes, (uintptr_t)o->handle, o->bytes)) return true;
         if (o->kind != MODULE) continue;
@@ -83,6 +91,18 @@ bool isDeviceMemory(uint64_t address, size_t bytes) {
             if (within(address, bytes, variable->value, variable->bytes)) return true;
     }
     return false;
+}
+
+const Image *findImage(uint64_t handle, bool surface) {
+    return *find(surface ? SURFACE : TEXTURE, (void *)handle) ? (Image *)handle : NULL;
+}
+
+void *heapAllocate(size_t bytes) {
+    if (!heap.memory) heap.memory = malloc(heap.bytes);
+    bytes = (bytes + 15) / 16 * 16;
+    if (bytes > heap.bytes - heap.used) return NULL;
+    heap.used += bytes;
+    return heap.memory + heap.used - bytes;
 }
 
 static CUresult plannedFailure(const char *call) {
@@ -232,6 +252,30 @@ static int deviceAttribute(CUdevice_attribute which) {
     case CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID: return 2;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return arch() / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return arch() % 10;
+    case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH: return 1;
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH: return 1 << 27;
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS: return TEXTURE_SIDE;
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT:
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS: return SURFACE_SIDE;
     default: return 0;
     }
 }
@@ -253,12 +297,22 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
     LOCK;
     TRY(destroy(CONTEXT, &primary));
-    if (!*find(CONTEXT, &primary)) pendingFault = fault = CUDA_SUCCESS;
+    if (*find(CONTEXT, &primary)) return CUDA_SUCCESS;
+    pendingFault = fault = CUDA_SUCCESS;
+    free(heap.memory);
+    heap = (typeof(heap)){.bytes = DEFAULT_HEAP_BYTES};
     return CUDA_SUCCESS;
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
     current = context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
+    ENTER_CONTEXT;
+    REQUIRE(limit == CU_LIMIT_MALLOC_HEAP_SIZE && !heap.memory, CUDA_ERROR_INVALID_VALUE);
+    heap.bytes = value;
     return CUDA_SUCCESS;
 }
 
@@ -368,6 +422,85 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstr
     return CUDA_SUCCESS;
 }
 
+// Images.
+
+CUresult cuArray3DCreate(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape) {
+    ENTER_CONTEXT;
+    Image image = {.shape = *shape};
+    REQUIRE(shape->Width && texelBytes(&image), CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(shape->Height || !shape->Depth || shape->Flags & CUDA_ARRAY3D_LAYERED, CUDA_ERROR_INVALID_VALUE);
+    Image *made = malloc(sizeof image + texelBytes(&image) * shape->Width * (shape->Height ?: 1) * (shape->Depth ?: 1));
+    image.texels = (char *)(made + 1);
+    *made = image;
+    *array = track(ARRAY, made, 0);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuArrayDestroy(CUarray array) { RELEASE(ARRAY, array); }
+
+// cuMemcpy3DAsync copies only a whole array, from or to packed device memory.
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *copy, CUstream stream) {
+    ENTER_CONTEXT;
+    bool toArray = copy->dstMemoryType == CU_MEMORYTYPE_ARRAY;
+    const Image *image = (Image *)(toArray ? copy->dstArray : copy->srcArray);
+    char *memory = (char *)(toArray ? copy->srcDevice : copy->dstDevice);
+    REQUIRE(*find(ARRAY, image), CUDA_ERROR_INVALID_HANDLE);
+    REQUIRE((toArray ? copy->srcMemoryType : copy->dstMemoryType) == CU_MEMORYTYPE_DEVICE, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE((toArray ? copy->srcPitch : copy->dstPitch) == copy->WidthInBytes, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE((toArray ? copy->srcHeight : copy->dstHeight) == copy->Height, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(copy->WidthInBytes == image->shape.Width * texelBytes(image), CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(copy->Height == (image->shape.Height ?: 1), CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(copy->Depth == (image->shape.Depth ?: 1), CUDA_ERROR_INVALID_VALUE);
+    size_t bytes = copy->WidthInBytes * copy->Height * copy->Depth;
+    TRY(checkCopy((CUdeviceptr)memory, bytes, stream));
+    memcpy(toArray ? image->texels : memory, toArray ? memory : image->texels, bytes);
+    return CUDA_SUCCESS;
+}
+
+static CUresult view(Image *image, const CUDA_RESOURCE_DESC *resource) {
+    if (resource->resType == CU_RESOURCE_TYPE_ARRAY) {
+        REQUIRE(*find(ARRAY, resource->res.array.hArray), CUDA_ERROR_INVALID_HANDLE);
+        *image = *(Image *)resource->res.array.hArray;
+        return CUDA_SUCCESS;
+    }
+    typeof(resource->res.linear) linear = resource->res.linear;
+    *image = (Image){.texels = (char *)linear.devPtr, .linearMemory = true};
+    image->shape = (CUDA_ARRAY3D_DESCRIPTOR){.Format = linear.format, .NumChannels = linear.numChannels};
+    REQUIRE(resource->resType == CU_RESOURCE_TYPE_LINEAR && texelBytes(image), CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(isDeviceMemory(linear.devPtr, linear.sizeInBytes), CUDA_ERROR_INVALID_VALUE);
+    image->shape.Width = linear.sizeInBytes / texelBytes(image);
+    return CUDA_SUCCESS;
+}
+
+static uint64_t trackImage(Kind kind, Image image) {
+    return (uintptr_t)track(kind, memcpy(malloc(sizeof image), &image, sizeof image), 0);
+}
+
+CUresult cuTexObjectCreate(CUtexObject *texture, const CUDA_RESOURCE_DESC *resource, const CUDA_TEXTURE_DESC *modes,
+                           const CUDA_RESOURCE_VIEW_DESC *unused) {
+    ENTER_CONTEXT;
+    Image image;
+    TRY(view(&image, resource));
+    bool filtersIntegers = modes->filterMode == CU_TR_FILTER_MODE_LINEAR && modes->flags & CU_TRSF_READ_AS_INTEGER;
+    REQUIRE(!filtersIntegers, CUDA_ERROR_INVALID_VALUE);
+    image.modes = *modes;
+    *texture = trackImage(TEXTURE, image);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuTexObjectDestroy(CUtexObject texture) { RELEASE(TEXTURE, (void *)texture); }
+
+CUresult cuSurfObjectCreate(CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource) {
+    ENTER_CONTEXT;
+    Image image;
+    TRY(view(&image, resource));
+    REQUIRE(image.shape.Flags & CUDA_ARRAY3D_SURFACE_LDST, CUDA_ERROR_INVALID_VALUE);
+    *surface = trackImage(SURFACE, image);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuSurfObjectDestroy(CUsurfObject surface) { RELEASE(SURFACE, (void *)surface); }
+
 // Modules and kernels.
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
@@ -445,6 +578,15 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
     for (int axis = 0; axis < 3; axis++) REQUIRE(launch.grid[axis] && launch.block[axis], CUDA_ERROR_INVALID_VALUE);
     REQUIRE(blockX * blockY * blockZ <= launch.kernel->maxThreads, CUDA_ERROR_INVALID_VALUE);
     REQUIRE(shared <= launch.kernel->dynamicSharedLimit && !extra, CUDA_ERROR_INVALID_VALUE);
+    heap.used = 0;
     if (!pendingFault) pendingFault = run(&launch);
     return CUDA_SUCCESS;
+}
+
+// cuLaunchCooperativeKernel still runs one block at a time, so they cannot wait for each other.
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
+                                   unsigned blockY, unsigned blockZ, unsigned shared, CUstream stream, void **args) {
+    uint64_t threads = (uint64_t)gridX * gridY * gridZ * blockX * blockY * blockZ;
+    REQUIRE(threads <= THREADS_PER_UNIT, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+    return cuLaunchKernel(function, gridX, gridY, gridZ, blockX, blockY, blockZ, shared, stream, args, NULL);
 }

@@ -8,8 +8,8 @@
 #define WORDS(X)                                                                                       \
     X(mov) X(ld) X(st) X(cvt) X(cvta) X(atom) X(red) X(setp) X(selp) X(bra) X(bar) X(call) X(ret)      \
     X(trap) X(add) X(sub) X(mul) X(mad) X(fma) X(div) X(rem) X(min) X(max) X(abs) X(neg) X(sqrt)       \
-    X(rcp) X(and) X(or) X(xor) X(not) X(shl) X(shr) X(bfe) X(bfi)                                      \
-    X(param) X(local) X(shared) X(to) X(hi) X(wide) X(rni) X(rzi) X(rmi) X(rpi)                        \
+    X(rcp) X(and) X(or) X(xor) X(not) X(shl) X(shr) X(bfe) X(bfi) X(tex) X(suld) X(sust)               \
+    X(param) X(local) X(shared) X(to) X(hi) X(wide) X(rni) X(rzi) X(rmi) X(rpi) X(a1d) X(a2d)          \
     X(eq) X(ne) X(lt) X(le) X(gt) X(ge) X(equ) X(neu) X(ltu) X(leu) X(gtu) X(geu) X(num) X(nan)
 #define AS_ENUM(word) w_##word,
 typedef enum { w_unknown, WORDS(AS_ENUM) WORD_COUNT } Word;
@@ -36,6 +36,7 @@ typedef struct {
     Symbol *lanes[4];
     int count;
     int64_t offset;
+    Symbol *handle; // of an image, whose coordinates the lanes then are
 } Operand;
 
 typedef struct {
@@ -82,7 +83,27 @@ typedef struct {
 // run runs a whole launch, and returns the fault that ended it, if any.
 CUresult run(const Launch *launch);
 
-// The driver provides these two.
+// An Image is an array, or a texture or surface object on an array or on linear memory.
+typedef struct {
+    CUDA_ARRAY3D_DESCRIPTOR shape;
+    char *texels;
+    CUDA_TEXTURE_DESC modes;
+    bool linearMemory;
+} Image;
+
+size_t texelBytes(const Image *image);
+
+// sample reads a texture at coordinates, as a card does: linear filtering has weights of 8 bits.
+void sample(const Image *image, const double at[3], int layer, uint64_t channels[4]);
+
+// surfaceAt returns the memory at a surface's coordinates, whose first counts bytes, or NULL if it is outside.
+char *surfaceAt(const Image *image, const int at[3], size_t bytes);
+
+double fromHalf(uint64_t bits);
+
+// The driver provides these.
+const Image *findImage(uint64_t handle, bool surface);
+void *heapAllocate(size_t bytes);
 bool isDeviceMemory(uint64_t address, size_t bytes);
 uint64_t nanoseconds(void);
 

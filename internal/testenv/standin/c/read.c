@@ -197,12 +197,15 @@ static Symbol *readSymbol(Reader *r) {
     return symbol;
 }
 
-// readOperand reads a, [a+4], {a, b} or (a, b).
+// readOperand reads a, [a+4], [image, {x, y}], {a, b} or (a, b).
 static Operand readOperand(Reader *r) {
     Operand operand = {0};
     if (!accept(r, "[") && !accept(r, "{") && !accept(r, "(")) return (Operand){.lanes = {readSymbol(r)}, .count = 1};
-    do operand.lanes[operand.count++] = readSymbol(r);
-    while (operand.count < 4 && accept(r, ","));
+    do {
+        if (accept(r, "{")) operand = (Operand){.handle = operand.lanes[0]};
+        operand.lanes[operand.count++] = readSymbol(r);
+    } while (operand.count < 4 && accept(r, ","));
+    if (operand.handle) advance(r);
     if (accept(r, "+")) operand.offset = number(r);
     advance(r);
     return operand;

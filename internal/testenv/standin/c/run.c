@@ -22,7 +22,7 @@ static uint64_t fit(uint64_t value, Type type) {
     return value << spare >> spare;
 }
 
-static double fromHalf(uint64_t bits) {
+double fromHalf(uint64_t bits) {
     int exponent = bits >> 10 & 31, fraction = bits & 1023;
     double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
     if (exponent == 31) size = fraction ? NAN : INFINITY;
@@ -242,13 +242,8 @@ static void move(Thread *t, const Instruction *in) {
     for (int i = 0; i < to->count; i++) t->registers[to->lanes[i]->value] = value >> i * in->type.bits / to->count;
 }
 
-// print does a call of vprintf whose format has only %d. No other function can be called.
+// print does a call of vprintf whose format has only %d.
 static void print(Thread *t, const Instruction *in) {
-    const Symbol *callee = in->operands[1].lanes[0];
-    if (!callee || strcmp(callee->name, "vprintf")) {
-        unsupported(t, in);
-        return;
-    }
     Symbol *const *params = in->operands[2].lanes;
     const char *format = *(char **)(t->frame + params[0]->value);
     const int *values = *(int **)(t->frame + params[1]->value);
@@ -258,6 +253,62 @@ static void print(Thread *t, const Instruction *in) {
         else unsupported(t, in);
     }
     fflush(stdout);
+}
+
+// call calls vprintf, malloc or free, which gives nothing back to the heap. No other function can be called.
+static void call(Thread *t, const Instruction *in) {
+    const Operand *operands = in->operands;
+    const char *callee = operands[operands[2].count ? 1 : 0].lanes[0]->name;
+    if (!strcmp(callee, "vprintf")) print(t, in);
+    else if (!strcmp(callee, "malloc")) {
+        size_t bytes = *(size_t *)(t->frame + operands[2].lanes[0]->value);
+        *(void **)(t->frame + operands[0].lanes[0]->value) = heapAllocate(bytes);
+    } else if (strcmp(callee, "free")) unsupported(t, in);
+}
+
+static bool isLayered(const Instruction *in) { return in->has[w_a1d] || in->has[w_a2d]; }
+
+// imageOf returns the image that an address names, or NULL after a fault.
+static const Image *imageOf(Thread *t, const Instruction *in, const Operand *address) {
+    const Image *image = findImage(get(t, address->handle), in->operation != w_tex);
+    bool fetches = in->operation == w_tex && in->from.kind == 's';
+    bool layered = image && image->shape.Flags & CUDA_ARRAY3D_LAYERED;
+    if (image && image->linearMemory == fetches && layered == isLayered(in)) return image;
+    t->fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+    return NULL;
+}
+
+static void readTexture(Thread *t, const Instruction *in) {
+    const Operand *address = &in->operands[1];
+    const Image *image = imageOf(t, in, address);
+    if (!image) return;
+    int first = isLayered(in);
+    double at[3] = {0};
+    for (int axis = 0; axis < 3 && first + axis < address->count; axis++) {
+        uint64_t bits = get(t, address->lanes[first + axis]);
+        at[axis] = in->from.kind == 'f' ? toReal(bits, in->from) : (int32_t)bits;
+    }
+    uint64_t channels[4];
+    sample(image, at, first ? (int32_t)get(t, address->lanes[0]) : 0, channels);
+    for (int i = 0; i < 4; i++) t->registers[in->operands[0].lanes[i]->value] = channels[i];
+}
+
+static void useSurface(Thread *t, const Instruction *in) {
+    bool stores = in->operation == w_sust;
+    const Operand *address = &in->operands[!stores], *data = &in->operands[stores];
+    const Image *image = imageOf(t, in, address);
+    if (!image) return;
+    int first = isLayered(in), at[3] = {0};
+    for (int axis = 0; axis < 3 && first + axis < address->count; axis++) at[axis] = get(t, address->lanes[first + axis]);
+    if (first) at[2] = get(t, address->lanes[0]);
+    size_t bytes = in->type.bits / 8;
+    char *memory = surfaceAt(image, at, bytes * data->count);
+    if (!memory) t->fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+    for (int i = 0; memory && i < data->count; i++) {
+        uint64_t value = stores ? get(t, data->lanes[i]) : 0;
+        if (stores) memcpy(memory + i * bytes, &value, bytes);
+        else t->registers[data->lanes[i]->value] = *(uint64_t *)memcpy(&value, memory + i * bytes, bytes);
+    }
 }
 
 // evaluate returns the result of an instruction that has one.
@@ -286,7 +337,10 @@ static bool resume(Thread *t) {
         case w_ret: t->next = kernel->length; break;
         case w_bra: t->next = operand(t, in, 0); break;
         case w_trap: t->fault = CUDA_ERROR_LAUNCH_FAILED; break;
-        case w_call: print(t, in); break;
+        case w_call: call(t, in); break;
+        case w_tex: readTexture(t, in); break;
+        case w_suld:
+        case w_sust: useSurface(t, in); break;
         case w_mov: move(t, in); break;
         case w_ld: load(t, in); break;
         case w_st: store(t, in); break;

@@ -1,0 +1,60 @@
+package cl
+
+// Images and samplers.
+const (
+	CL_DEVICE_IMAGE_SUPPORT         = 0x1016
+	CL_DEVICE_IMAGE2D_MAX_WIDTH     = 0x1011
+	CL_DEVICE_IMAGE2D_MAX_HEIGHT    = 0x1012
+	CL_DEVICE_IMAGE3D_MAX_WIDTH     = 0x1013
+	CL_DEVICE_IMAGE3D_MAX_HEIGHT    = 0x1014
+	CL_DEVICE_IMAGE3D_MAX_DEPTH     = 0x1015
+	CL_DEVICE_IMAGE_MAX_BUFFER_SIZE = 0x1040
+	CL_DEVICE_IMAGE_MAX_ARRAY_SIZE  = 0x1041
+
+	CL_MEM_OBJECT_IMAGE2D        = 0x10F1
+	CL_MEM_OBJECT_IMAGE3D        = 0x10F2
+	CL_MEM_OBJECT_IMAGE2D_ARRAY  = 0x10F3
+	CL_MEM_OBJECT_IMAGE1D        = 0x10F4
+	CL_MEM_OBJECT_IMAGE1D_ARRAY  = 0x10F5
+	CL_MEM_OBJECT_IMAGE1D_BUFFER = 0x10F6
+
+	CL_R    = 0x10B0
+	CL_RG   = 0x10B2
+	CL_RGBA = 0x10B5
+
+	CL_SNORM_INT8     = 0x10D0
+	CL_SNORM_INT16    = 0x10D1
+	CL_UNORM_INT8     = 0x10D2
+	CL_UNORM_INT16    = 0x10D3
+	CL_SIGNED_INT8    = 0x10D7
+	CL_SIGNED_INT16   = 0x10D8
+	CL_SIGNED_INT32   = 0x10D9
+	CL_UNSIGNED_INT8  = 0x10DA
+	CL_UNSIGNED_INT16 = 0x10DB
+	CL_UNSIGNED_INT32 = 0x10DC
+	CL_HALF_FLOAT     = 0x10DD
+	CL_FLOAT          = 0x10DE
+
+	CL_ADDRESS_CLAMP_TO_EDGE   = 0x1131
+	CL_ADDRESS_CLAMP           = 0x1132
+	CL_ADDRESS_REPEAT          = 0x1133
+	CL_ADDRESS_MIRRORED_REPEAT = 0x1134
+	CL_FILTER_NEAREST          = 0x1140
+	CL_FILTER_LINEAR           = 0x1141
+
+	CL_KERNEL_ARG_ACCESS_QUALIFIER = 0x1197
+	CL_KERNEL_ARG_ACCESS_READ_ONLY = 0x11A0
+)
+
+// ImageFormat is cl_image_format.
+type ImageFormat struct {
+	Order, Type uint32
+}
+
+// ImageDescriptor is cl_image_desc.
+type ImageDescriptor struct {
+	Type                         uint32
+	Width, Height, Depth, Layers int64
+	_                            [3]int64
+	Buffer                       uintptr
+}
