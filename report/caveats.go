@@ -21,6 +21,16 @@ var caveatKinds = []caveatKind{
 	{caveat: results.AllNaN, pattern: regexp.MustCompile(`^(.+) is all NaN`), plain: "an output is all NaN"},
 	{caveat: results.Untouched, pattern: regexp.MustCompile(`^(.+) is untouched`), plain: "an output is untouched"},
 	{caveat: results.Constant, pattern: regexp.MustCompile(`^(.+) is constant`), plain: "an output is constant"},
+	{
+		caveat:  results.Unfinished,
+		pattern: regexp.MustCompile(`^the loop reached its bound with (.+) still false`),
+		plain:   "a loop reached its bound",
+	},
+	{
+		caveat:  results.UnequalPasses,
+		pattern: regexp.MustCompile(`(differ between launches|different work)`),
+		plain:   "a loop's passes differ",
+	},
 	{caveat: results.Allowed, pattern: regexp.MustCompile(`^allowed (\w+: \w*)`), plain: "a finding is allowed"},
 	{
 		caveat:  results.ByScale,

@@ -80,6 +80,9 @@ const (
 	ByScale   Caveat = "by_scale"  // some elements pass only by the size of the others
 	Allowed   Caveat = "allowed"   // there is a finding that the workload allows
 
+	Unfinished    Caveat = "unfinished"     // a loop reached its bound with its condition still false
+	UnequalPasses Caveat = "unequal_passes" // a loop's passes differ between launches, or from the baseline's
+
 	Disturbed Caveat = "disturbed" // other work competed for the CPU that it was timed on
 	Shared    Caveat = "shared"    // another process was computing on its card
 	Throttled Caveat = "throttled" // power or heat held its card's clock down

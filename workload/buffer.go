@@ -58,6 +58,9 @@ type Buffer struct {
 	// Symbol is a program's variable whose start takes this buffer, in a language that has
 	// such variables. [backend.Source.Symbols] must name it too.
 	Symbol string
+
+	// Image, if set, lets kernels take the buffer as an image. One that takes a pointer gets the same data.
+	Image *Image
 }
 
 // ReferenceError is a reference that crashed or hung. The case is not run, and its row gets the status.

@@ -12,6 +12,12 @@ type Job struct {
 	Buffers []Buffer
 	Steps   []Step // run in order and timed together
 
+	// Flow, if set, makes the launches in place of Steps, which then holds at least one like each.
+	Flow Flow
+
+	// HeapBytes is the size of the heap that kernels allocate from. If it is 0, those that do get a large one.
+	HeapBytes int64
+
 	// Key identifies the inputs and the right answer, beyond the workload, the size, the seed
 	// and the parameters that are a [Param.Problem]. Cases with one key share uploads and references.
 	Key string
@@ -55,14 +61,29 @@ type Step struct {
 	// Needed is the work-items that the step needs, where Geometry comes from a count of groups that may be wrong.
 	Needed backend.Dims
 
+	Cooperative bool     // see [backend.Launch]; a kernel that is seen to need it gets it anyway
+	Reset       []string // buffers that get the contents of their Fill back just before the launch
+
+	// Bound gives the buffer whose [Image] each of some symbols stands for. The source's Symbols must name them.
+	Bound map[string]string
+
+	// SpareLocal is local memory that Args leaves out. The kernel gets it, unless it is seen to have no use for it.
+	SpareLocal []Arg
+
 	Transfer *Transfer
 }
 
-// Arg is an argument of a launch. One of Buffer, Value and LocalBytes is set.
+// Arg is an argument of a launch. One of Buffer, Value, LocalBytes and Sampler is set.
 type Arg struct {
 	Buffer     string // the name of one of the job's buffers
 	Value      []byte
 	LocalBytes int64
+
+	// Sampler is passed only to a kernel that takes samplers. One that is not given is that of the nearest image.
+	Sampler *backend.Sampler
+
+	// Bound means that the buffer is among [Step.Bound], and is passed only if the signature has room for it.
+	Bound bool
 
 	// Name and Type describe a value or local memory, for the check against the kernel's signature.
 	Name string

@@ -48,6 +48,8 @@ func (b Buffer) validate(earlier map[string]Buffer) error {
 		return fmt.Errorf("%s is not the total of an earlier buffer", b.Name)
 	case !b.Tolerance.valid():
 		return fmt.Errorf("the tolerance of %s must be finite and not negative", b.Name)
+	case b.Image != nil:
+		return b.CheckImage()
 	}
 	return nil
 }
@@ -80,6 +82,16 @@ func (s Step) validate(buffers map[string]Buffer) error {
 	for _, arg := range s.Args {
 		if arg.Buffer != "" && !known(arg.Buffer) {
 			return fmt.Errorf("passes %q, which is not a buffer", arg.Buffer)
+		}
+	}
+	for _, name := range s.Reset {
+		if b := buffers[name]; b.Fill == nil || b.Role == In {
+			return fmt.Errorf("resets %q, which is not a buffer that has a Fill and is written", name)
+		}
+	}
+	for symbol, name := range s.Bound {
+		if buffers[name].Image == nil {
+			return fmt.Errorf("binds %s to %q, which is not an image", symbol, name)
 		}
 	}
 	return nil

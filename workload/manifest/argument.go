@@ -21,6 +21,8 @@ type argument struct {
 	partial   bool
 	allow     []results.Finding
 	symbol    string
+	image     *image    // nil for a plain buffer
+	sampler   *sampling // if it is a sampler, and nothing else
 }
 
 func (a *argument) isScalar() bool { return a.count == nil }
@@ -29,7 +31,7 @@ func (a *argument) isInput() bool  { return a.role == workload.In || a.role == w
 func (a *argument) isOutput() bool { return a.role == workload.Out || a.role == workload.InOut }
 
 // bufferKeys are those that need a count.
-var bufferKeys = []string{"role", "tolerance", "compare", "partial", "symbol", "allow"}
+var bufferKeys = []string{"role", "tolerance", "compare", "partial", "symbol", "allow", "image"}
 
 func readArgument(n *node) *argument {
 	n.only(slices.Concat(fieldKeys, bufferKeys, []string{"count"})...)
@@ -37,6 +39,10 @@ func readArgument(n *node) *argument {
 		field:  readField(n),
 		count:  parseExpression(n.get("count")),
 		symbol: n.get("symbol").scalar(),
+		image:  readImage(n.get("image")),
+	}
+	if a.image != nil && a.count == nil {
+		a.count = a.image.count()
 	}
 	if a.isScalar() {
 		a.checkScalar()
@@ -100,6 +106,8 @@ func (a *argument) checkBuffer() {
 			a.name, a.role)
 	case filled && a.role == roleLocal:
 		a.at.fail("%s is local memory, which takes no fill and no symbol", a.name)
+	case a.image != nil && a.role == roleLocal:
+		a.at.fail("%s is local memory, which cannot be an image", a.name)
 	}
 	if a.symbol != "" {
 		for part := range strings.SplitSeq(a.symbol, "::") {

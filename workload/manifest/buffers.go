@@ -55,6 +55,10 @@ func (b bufferScope) filled(arg *argument) workload.Buffer {
 		Allow:    arg.allow,
 		Symbol:   arg.symbol,
 	}
+	if arg.image != nil {
+		buffer.Symbol = "" // each step binds it
+		buffer.Image = b.imageOf(arg, buffer)
+	}
 	if arg.isInput() || arg.has(fillOf) {
 		fill := b.fill(arg, buffer.Type, buffer.Count)
 		b.before[arg.name] = fill
@@ -77,7 +81,7 @@ func totalOf(output workload.Buffer) workload.Buffer {
 // judged returns a buffer, which is an output or its total, with the output's reference and tolerance.
 func (b bufferScope) judged(buffer, output workload.Buffer, inputsKey string) workload.Buffer {
 	arg := b.argument(output.Name)
-	buffer.Tolerance = b.tolerance(arg, output.Type)
+	buffer.Tolerance = b.allowingForFilters(arg, output.Type, b.tolerance(arg, output.Type))
 	switch {
 	case arg.has(expectOf):
 		expect := b.expect(arg, output.Type, output.Count)

@@ -21,14 +21,10 @@ func (s scope) job() *workload.Job {
 	if slices.ContainsFunc(job.Buffers, workload.Buffer.NeedsFloat64) {
 		job.Traits = []results.Trait{results.Float64}
 	}
-	programs := programs{}
-	for _, step := range s.target.steps {
-		for pass := range s.passes(step, len(job.Steps)) {
-			inPass := s
-			inPass.pass = pass
-			job.Steps = append(job.Steps, inPass.launch(step, programs))
-		}
+	if s.target.heap != nil {
+		job.HeapBytes = s.whole(s.target.heap, 1)
 	}
+	s.addSteps(job)
 	s.holdLayouts(job)
 	return job
 }
@@ -43,20 +39,8 @@ func (s scope) allowedInLocalMemory() []results.Finding {
 	return allowed
 }
 
-// passes returns how often a step is launched, after so many earlier launches.
-func (s scope) passes(step *step, earlier int) int64 {
-	if step.repeat == nil {
-		return 1
-	}
-	passes := s.whole(step.repeat, 0)
-	if passes > maxLaunches-int64(earlier) {
-		step.repeat.at.fail("%d passes are over the limit of %d launches in a case", passes, maxLaunches)
-	}
-	return passes
-}
-
 func (s scope) launch(step *step, programs programs) workload.Step {
-	var launch workload.Step
+	launch := workload.Step{Cooperative: step.cooperative}
 	launch.Geometry.Global = s.dims(step.global)
 	launch.Geometry.Local = s.localSize(step)
 	if grid := s.dims(step.grid); grid != nil {
@@ -71,13 +55,25 @@ func (s scope) launch(step *step, programs programs) workload.Step {
 	launch.Source = programs.source(step, own.macros(step, launch.Kernel))
 	for _, arg := range step.args {
 		switch {
+		case arg.sampler != nil:
+			launch.Args = append(launch.Args, workload.Arg{Name: arg.name, Sampler: &arg.sampler.Sampler})
 		case arg.isScalar():
 			launch.Args = append(launch.Args, s.scalarArg(arg))
 		case arg.isBuffer():
-			launch.Args = append(launch.Args, workload.BufferArg(step.swapped(arg.name, s.pass)))
+			bound := arg.image != nil && arg.symbol != "" && s.target.language.Symbols
+			launch.Args = append(launch.Args, workload.Arg{Buffer: s.turn.swapped(arg.name), Bound: bound})
 		default:
 			launch.Args = append(launch.Args, s.localArg(arg, own.whole(arg.count, 1)))
 		}
+	}
+	for _, arg := range step.spareLocal {
+		launch.SpareLocal = append(launch.SpareLocal, s.localArg(arg, own.whole(arg.count, 1)))
+	}
+	if step.bound != nil {
+		launch.Bound = map[string]string{}
+	}
+	for _, arg := range step.bound {
+		launch.Bound[arg.symbol] = s.turn.swapped(arg.name)
 	}
 	return launch
 }
@@ -132,7 +128,7 @@ func lastOfEach(defines []backend.Define) []backend.Define {
 type programs map[string]*backend.Source
 
 func (p programs) source(step *step, macros []backend.Define) *backend.Source {
-	key := fmt.Sprint(step.source.Name, step.source.digest, macros, step.options)
+	key := fmt.Sprint(step.source.Name, step.source.digest, macros, step.options, step.symbols)
 	if p[key] == nil {
 		source := step.source.Source
 		source.Defines = macros
@@ -141,15 +137,6 @@ func (p programs) source(step *step, macros []backend.Define) *backend.Source {
 		p[key] = &source
 	}
 	return p[key]
-}
-
-// swapped returns the buffer that takes the place of the named one in a pass.
-func (s *step) swapped(name string, pass int64) string {
-	i := slices.Index(s.swap, name)
-	if i < 0 {
-		return name
-	}
-	return s.swap[(int64(i)+pass)%2]
 }
 
 func (s scope) scalarArg(arg *argument) workload.Arg {

@@ -25,16 +25,31 @@ func (b bufferScope) inputsKey() string {
 			fmt.Fprintf(&key, "%s=%s ", p.Name, b.c.Params.Get(p.Name))
 		}
 	}
-	for _, step := range b.target.steps {
-		if step.repeat != nil {
-			fmt.Fprintf(&key, "%d ", b.whole(step.repeat, 0))
-		}
-	}
+	key.WriteString(b.loopsKey(b.target.blocks))
 	for _, arg := range b.args {
 		mayFollowLocalSize := arg.summed || arg.role == workload.Scratch
 		if fill := b.before[arg.name]; fill != nil && !mayFollowLocalSize {
 			key.WriteString(fill.key)
 		}
+	}
+	return key.String()
+}
+
+// loopsKey covers how often the loops turn. An inner loop's bound may follow the outer's pass, and counts as text.
+func (b bufferScope) loopsKey(blocks []*block) string {
+	var key strings.Builder
+	for _, outer := range blocks {
+		if outer.repeat != nil {
+			fmt.Fprintf(&key, "%d ", b.whole(outer.repeat, 0))
+		}
+		outer.each(func(inner *block) {
+			if inner.repeat != nil && inner != outer {
+				fmt.Fprintf(&key, "%s %s", inner.repeat.Text, b.namesKey(inner.repeat))
+			}
+			if inner.until != nil {
+				fmt.Fprintf(&key, "%s %s", inner.until.Text, b.namesKey(inner.until))
+			}
+		})
 	}
 	return key.String()
 }

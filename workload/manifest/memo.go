@@ -9,7 +9,7 @@ const maxLookups = 200_000
 type memo struct {
 	always map[memoKey]any
 	inPass map[memoKey]any // the values that depend on pass
-	pass   int64
+	turn   *turn
 
 	lookups   int // made on behalf of other names, in this pass
 	passReads int // how often a value has depended on pass
@@ -54,8 +54,8 @@ func remembered[T any](s scope, subject any, compute func() T) T {
 
 // enter counts a lookup in a scope.
 func (m *memo) enter(s scope) {
-	if s.pass != m.pass {
-		m.pass = s.pass
+	if s.turn != m.turn {
+		m.turn = s.turn
 		m.lookups = 0
 		clear(m.inPass)
 	}

@@ -64,9 +64,9 @@ func (s scope) findPlainValue(name string) (formula.Value, bool) {
 	if axis := slices.Index(localNames, strings.ToLower(name)); axis >= 0 {
 		return formula.Int(s.c.Local.At(axis)), true
 	}
-	if name == "pass" {
+	if name == "pass" || slices.Contains(s.counters, name) {
 		s.memo.passReads++
-		return formula.Int(s.pass), true
+		return formula.Int(s.turn.passNamed(name)), true
 	}
 	for _, d := range s.visibleDefines() {
 		if d.name == name && !s.isResolving(name) {
@@ -134,7 +134,7 @@ func folded(value formula.Value) formula.Value {
 
 // names returns what a misspelt name may have meant.
 func (s scope) names() []string {
-	names := slices.Concat(s.axes, localNames)
+	names := slices.Concat(s.axes, localNames, s.counters)
 	for _, p := range s.c.Params {
 		names = append(names, p.Name)
 	}

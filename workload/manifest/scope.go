@@ -16,13 +16,15 @@ type scope struct {
 	*variant
 	target    *target
 	c         workload.Case
-	pass      int64
+	turn      *turn    // of the innermost loop; nil outside any
 	resolving []string // the defines and scalars being evaluated, which cannot stand for themselves
 	memo      *memo
 }
 
 func (v *variant) scope(c workload.Case, api backend.API) scope {
-	return scope{variant: v, target: v.target(api), c: c, memo: newMemo()}
+	s := scope{variant: v, target: v.target(api), c: c, memo: newMemo()}
+	s.c = s.withOwnLocal()
+	return s
 }
 
 // within runs work, and adds an expression's place and the case to its failure.

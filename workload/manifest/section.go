@@ -41,7 +41,8 @@ func section(n *node, api backend.API, moreKeys ...string) *node {
 	if api.Language().CountsGroups {
 		moreKeys = append(moreKeys, "grid")
 	}
-	s.only(append(moreKeys, "source", "kernel", "args", "defines", "include", "options")...)
+	s.only(append(moreKeys, "source", "kernel", "args", "defines", "include", "options",
+		"global", "local", "cooperative")...)
 	return s
 }
 

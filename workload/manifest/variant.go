@@ -14,8 +14,10 @@ type variant struct {
 	axes         []string
 	defines      []define // those that every API has
 	constraints  []*expression
-	args         []*argument
-	targets      []*target // one for each API, whether the variant has it or not
+	args         []*argument // without the samplers
+	passed       []*argument // with them
+	counters     []string    // the names that loops give their passes
+	targets      []*target   // one for each API, whether the variant has it or not
 	bytes, flops *expression
 	serial       *serial // nil unless the reference is a program
 }
@@ -26,7 +28,10 @@ type target struct {
 	language backend.Language
 	key      string // of its top-level section
 	defines  []define
-	steps    []*step // nil if the variant leaves the API out
+	blocks   []*block
+	steps    []*step // of all the blocks; nil if the variant leaves the API out
+	local    ownLocal
+	heap     *expression
 }
 
 func readVariant(name string, root *node, files *sources) *variant {
@@ -51,20 +56,23 @@ func readVariant(name string, root *node, files *sources) *variant {
 	}
 	v.serial = v.readSerial(root.get("reference"))
 	v.checkLocals()
+	v.dropUnusedLocals()
 	v.markProblemParams()
 	return v
 }
 
 func (v *variant) readTarget(api backend.API) {
-	top := section(v.root, api, "params")
+	top := section(v.root, api, "params", "heap")
 	v.readParams(top.get("params"), api)
 	t := &target{
 		api:      api,
 		language: api.Language(),
 		key:      sectionKey(v.root, api),
 		defines:  readDefines(top.get("defines")),
+		heap:     parseExpression(top.get("heap")),
 	}
-	t.steps = v.readSteps(t, top)
+	v.readSteps(t, top)
+	v.readOwnLocal(t, top.get("local"))
 	v.targets = append(v.targets, t)
 	if t.steps != nil {
 		v.APIs = append(v.APIs, api)
@@ -92,11 +100,21 @@ func (v *variant) checkLocals() {
 func (v *variant) readArguments(list *node) {
 	refuseForeignFiles(list)
 	for _, n := range list.list() {
+		if isSampler(n) {
+			continue // it may name a later image
+		}
 		arg := readArgument(n)
 		if v.argument(arg.name) != nil {
 			n.fail("there are two arguments named %s", arg.name)
 		}
 		v.args = append(v.args, arg)
+	}
+	for _, n := range list.list() {
+		if isSampler(n) {
+			v.passed = append(v.passed, v.readSampler(n))
+		} else {
+			v.passed = append(v.passed, v.argument(n.get("name").scalar()))
+		}
 	}
 }
 

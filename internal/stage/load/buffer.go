@@ -26,8 +26,9 @@ type Buffer struct {
 	DownloadTime time.Duration
 
 	device     *Device
-	initial    backend.Buffer // what it is restored from, if it is
-	reference  backend.Buffer // see [Job.ReferenceOnDevice]
+	initial    backend.Buffer           // what it is restored from, if it is
+	reference  backend.Buffer           // see [Job.ReferenceOnDevice]
+	images     map[string]backend.Image // by their descriptions
 	uploadTime time.Duration
 	damaged    bool
 	freed      bool
@@ -105,6 +106,9 @@ func (b *Buffer) fill() (err error) {
 }
 
 func (b *Buffer) free() {
+	for _, image := range b.images {
+		image.Free()
+	}
 	for _, memory := range []backend.Buffer{b.reference, b.initial, b.Memory} {
 		if memory != nil {
 			memory.Free()
@@ -139,8 +143,11 @@ func (b *Buffer) write(to backend.Buffer, contents workload.Generator) (time.Dur
 }
 
 // Read fills a chunk from the device.
-func (b *Buffer) Read(c workload.Chunk) error {
-	download := backend.Download{To: c.Data, From: b.Memory, Offset: c.First * b.Type.Stride}
+func (b *Buffer) Read(c workload.Chunk) error { return b.read(b.Memory, c) }
+
+// read fills a chunk from memory of the buffer's shape.
+func (b *Buffer) read(from backend.Buffer, c workload.Chunk) error {
+	download := backend.Download{To: c.Data, From: from, Offset: c.First * b.Type.Stride}
 	if b.Type.IsPacked() {
 		return b.device.Queue(download)
 	}

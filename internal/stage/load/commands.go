@@ -25,22 +25,32 @@ func (t *transfer) free() {
 
 // buildCommands turns the job's steps into commands on its buffers.
 func (j *Job) buildCommands() error {
-	j.commands = nil
-	for i, step := range j.Description.Steps {
+	for _, step := range j.Description.Steps {
 		if step.Transfer != nil {
 			return j.buildTransfer(*step.Transfer)
 		}
-		launch := backend.Launch{Kernel: j.kernels[i], Geometry: step.Geometry}
-		for _, arg := range step.Args {
-			passed := backend.Arg{Value: arg.Value, LocalBytes: arg.LocalBytes}
-			if arg.Buffer != "" {
-				passed.Buffer = j.Buffer(arg.Buffer).Memory
-			}
-			launch.Args = append(launch.Args, passed)
-		}
-		j.commands = append(j.commands, launch)
 	}
+	if err := j.makeImages(); err != nil {
+		return err
+	}
+	j.firstBindings = nil
+	c := j.newCourse()
+	for i, step := range j.Description.Steps {
+		if err := c.add(i, step); err != nil {
+			return err
+		}
+	}
+	j.firstBindings = c.firstBindings
+	j.adopt(c)
 	return nil
+}
+
+// adopt makes a course's commands those that are timed.
+func (j *Job) adopt(c *course) {
+	j.commands = c.commands
+	j.copiesBack = c.copiesBack()
+	j.imageCopies = c.imageCopies
+	j.rebindings = c.rebindings
 }
 
 func (j *Job) buildTransfer(step workload.Transfer) error {
@@ -69,15 +79,15 @@ func (j *Job) buildTransfer(step workload.Transfer) error {
 	return nil
 }
 
-// Commands returns the commands of a timed launch.
+// Commands returns the commands of a timed launch. Its loops make the passes that they made in the last [Job.Run].
 func (j *Job) Commands() []backend.Command { return j.commands }
 
 // Blocks reports whether queueing the job's commands waits for them, as a transfer's does.
 func (j *Job) Blocks() bool { return j.transfer != nil }
 
-// VerifiedCommands returns the commands of a verified launch, which also copy symbols back to their
-// outputs. For a transfer they are both legs, and the host's memory between them is poisoned.
-func (j *Job) VerifiedCommands(poison byte) []backend.Command {
+// verifiedCommands returns the commands of a verified launch, which also copy images and symbols back
+// to their buffers. For a transfer they are both legs, and the host's memory between them is poisoned.
+func (j *Job) verifiedCommands(poison byte) []backend.Command {
 	if t := j.transfer; t != nil {
 		block := bytes.Repeat([]byte{poison}, 64<<10)
 		for part := range slices.Chunk(t.memory, len(block)) {
@@ -85,13 +95,7 @@ func (j *Job) VerifiedCommands(poison byte) []backend.Command {
 		}
 		return []backend.Command{t.down, t.up}
 	}
-	commands := slices.Clone(j.commands)
-	for _, s := range j.symbols {
-		if b := j.Buffer(s.buffer); b.Output() {
-			commands = append(commands, backend.Copy{To: b.Memory, From: s.memory})
-		}
-	}
-	return commands
+	return slices.Concat(j.commands, j.copiesBack)
 }
 
 // Restore returns the commands that give in-place buffers their first contents back, and symbols their buffers'.
@@ -100,10 +104,25 @@ func (j *Job) Restore() []backend.Command {
 	for _, b := range j.Buffers {
 		if b.initial != nil {
 			commands = append(commands, backend.Copy{To: b.Memory, From: b.initial})
+			commands = append(commands, j.toImage(b)...)
 		}
 	}
 	for _, s := range j.symbols {
 		commands = append(commands, backend.Copy{To: s.memory, From: j.Buffer(s.buffer).Memory})
+	}
+	for _, bind := range j.firstBindings {
+		commands = append(commands, bind)
+	}
+	return commands
+}
+
+// Prepare is [Job.Restore] for a verified launch: the other images get their buffers' contents too, or their poison.
+func (j *Job) Prepare() []backend.Command {
+	commands := j.Restore()
+	for _, b := range j.Buffers {
+		if b.initial == nil {
+			commands = append(commands, j.toImage(b)...)
+		}
 	}
 	return commands
 }

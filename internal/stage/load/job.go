@@ -40,6 +40,13 @@ type Job struct {
 	commands []backend.Command
 	transfer *transfer
 	pool     *Pool
+
+	images                  map[imageKey]backend.Image
+	variables               map[variable]backend.Buffer // the symbols that stand for images
+	firstBindings           map[variable]backend.Bind   // made before a launch, outside its time
+	copiesBack              []backend.Command           // bring the results to their buffers after a verified launch
+	imageCopies, rebindings int                         // among the commands
+	loops                   [][]workload.Loop           // of each verified launch
 }
 
 // Describe returns a trial's job, unless the device could not launch or hold it. It touches no device.

@@ -24,13 +24,17 @@ func (j *Job) capacity() int64 {
 	return usable
 }
 
-// footprint returns the bytes that a buffer takes on the device, with its guards and any copy to restore it from.
+// footprint returns the bytes that a buffer takes on the device, with
+// its guards, its image and any copy to restore it from.
 func footprint(b workload.Buffer, guard int64) float64 {
-	bytes := float64(b.Count) * float64(b.Type.Stride)
+	copies := 1.0
 	if restored(b) {
-		bytes *= 2
+		copies++
 	}
-	return bytes + 2*float64(guard)
+	if b.Image != nil {
+		copies++
+	}
+	return copies*float64(b.Count)*float64(b.Type.Stride) + 2*float64(guard)
 }
 
 func spellBytes(bytes float64) string {

@@ -67,7 +67,7 @@ func (v *Verifier) setUp(c conditions) error {
 			commands = append(commands, d.Harness.Fill(b.Memory, c.poison.of(b.Buffer)))
 		}
 	}
-	if err := d.Queue(append(commands, v.job.Restore()...)...); err != nil {
+	if err := d.Queue(append(commands, v.job.Prepare()...)...); err != nil {
 		return err
 	}
 	if _, err := d.Finish(); err != nil {
@@ -96,21 +96,24 @@ func (v *Verifier) hashUntouched() (err error) {
 }
 
 func (v *Verifier) run(c conditions) (time.Duration, error) {
-	d := v.job.Device
-	commands := v.job.VerifiedCommands(c.poison.of(workload.Buffer{}))
+	allowance := grace
 	if v.last == (Launch{}) {
-		v.job.Announce.Launching(v.options.Timeout, firstGrace)
-	} else {
-		v.job.Announce.Launching(v.options.Timeout, grace)
+		allowance = firstGrace
 	}
-	if err := d.Time(commands...); err != nil {
-		return 0, err
-	}
-	times, err := d.Finish()
-	if err != nil {
-		return 0, err
-	}
-	return times[0], nil
+	v.job.Announce.Launching(v.options.Timeout, allowance)
+	announced := time.Now()
+
+	// The reads between a loop's passes are no part of the time, and so none of the timeout.
+	return v.job.Run(c.poison.of(workload.Buffer{}), func(took time.Duration) error {
+		if took > v.options.Timeout {
+			return &TimeoutError{Took: took, Timeout: v.options.Timeout}
+		}
+		if time.Since(announced) > grace/2 {
+			v.job.Announce.Launching(v.options.Timeout, allowance)
+			announced = time.Now()
+		}
+		return nil
+	})
 }
 
 func (v *Verifier) hashOutputs(c conditions) error {
