@@ -38,6 +38,7 @@ type Function struct {
 	Result   Type
 	Params   []Param
 	Template []TemplateParam // nil unless it is a template
+	Args     []string        // the template's arguments, once it has been instantiated
 	Body     []Token         // with its braces
 
 	File        string
@@ -53,6 +54,7 @@ type Function struct {
 	LaunchBounds [][]Token // the arguments of __launch_bounds__
 
 	tokens []Token // all that follows template <...>
+	head   *templateHead
 }
 
 // Launch is a kernel's launch by host code, as in k<float><<<grid, block>>>(x, n).
@@ -135,6 +137,9 @@ type Type struct {
 	Space    Space
 	Access   Access
 	Align    int64 // what an attribute of a typedef or a field asks for, or 0
+
+	record *Record // though it may only have been declared
+	open   bool    // it depends on a template's parameter that has no argument
 }
 
 // Record is a struct, class or union.
@@ -152,14 +157,14 @@ type Record struct {
 	File string
 	Line int
 
-	scope *Scope
+	scope *Scope // nil until it is defined
 }
 
 // Field is a record's data member.
 type Field struct {
 	Name    string // empty for an anonymous struct or union, whose fields count as the record's
 	Type    Type
-	Bits    int64 // the width of a bit-field, or 0
+	Bits    int64 // the width of a bit-field, which may be Unknown, or 0
 	Private bool  // or protected
 }
 
@@ -168,6 +173,8 @@ type Enum struct {
 	Name       string
 	Underlying string // "int" unless it is stated
 	Values     []Enumerator
+
+	scope *Scope
 }
 
 // Enumerator is a named value of an enumeration.

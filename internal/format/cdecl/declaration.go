@@ -1,0 +1,46 @@
+package cdecl
+
+import "slices"
+
+// declaration is one declaration's tokens, with what decides whether device code needs them.
+type declaration struct {
+	tokens   []Token
+	role     role
+	names    []string       // what it declares, unqualified
+	members  []*declaration // of the record that it defines
+	hostPart []Token        // the host's variables that follow the type which it defines
+	function *Function
+	operands []Token // an operator's parameters
+	uses     path    // the namespace of a using directive
+}
+
+// role is when device code needs a declaration.
+type role uint8
+
+const (
+	named        role = iota // when it mentions one of its names
+	hostOnly                 // never
+	hostConstant             // when it mentions one of its names, and means it
+	operator                 // when it has the types of its operands
+	assertion                // when it has all that it mentions
+	directive                // when the namespace is there
+)
+
+// describe takes in the function that it declares, whose parameters are followed by rest.
+func (d *declaration) describe(f *Function, s signature, rest []Token) {
+	p := s.one.path
+	d.function = f
+	d.names = []string{p.last().name}
+	isImplicit := slices.ContainsFunc(rest[:min(len(rest), 4)], func(t Token) bool {
+		return t.Text == "default" || t.Text == "delete"
+	})
+	switch {
+	case f.Side == Host && (f.Body != nil || !isImplicit):
+		d.role = hostOnly
+	case len(p) > 1 && (f.Scope.parent.record != nil || isOperator(p.last().name)):
+		d.names = []string{p[len(p)-2].name} // a member goes with its class
+	case isOperator(p.last().name):
+		d.role = operator
+		d.operands = s.one.params
+	}
+}
