@@ -17,6 +17,7 @@ var floors = [][]string{
 	{"results", "kernels"},
 	{"workload/."},
 	{"internal/format"},
+	{"internal/sim"},
 	{"backend/cuda", "backend/opencl"},
 	{"workload/builtin", "workload/manifest"},
 	{"internal/kit"},
