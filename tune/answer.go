@@ -45,6 +45,8 @@ type Winner struct {
 	Time results.Estimate // in microseconds, measured afresh
 	Ties []Config
 
+	Launches []Launch // the best's
+
 	Checked results.Basis // what the best's outputs were held against
 	Caveats []results.Caveat
 	Remarks string // the message of the best's row, which has a sentence for each caveat
@@ -108,4 +110,5 @@ type Overall struct {
 	Config              Config
 	Sizes               int
 	MeanLoss, WorstLoss float64 // its time over each size's winner's: their geometric mean, and the largest
+	AtSizes             []Sized
 }

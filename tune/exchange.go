@@ -48,9 +48,14 @@ func exchangeWinners(ctx context.Context, all []*tuning) ([]Overall, error) {
 	var overall []Overall
 	for _, device := range devices {
 		isDisputed := func(tn *tuning) bool { return tn.device == device && tn.winner.Dispute != "" }
-		if best, ok := bestOverall(device, contenders[device]); ok && !slices.ContainsFunc(all, isDisputed) {
-			overall = append(overall, best)
+		best, ok := bestOverall(device, contenders[device])
+		if !ok || slices.ContainsFunc(all, isDisputed) {
+			continue
 		}
+		if err := best.addLaunches(tunings); err != nil {
+			return nil, err
+		}
+		overall = append(overall, best)
 	}
 	return overall, nil
 }

@@ -41,6 +41,8 @@ type block struct {
 	device            backend.Info
 	label             string // of the device
 	size              string // empty for all sizes
+	config            Config
+	sizes             []Sized
 
 	prefix  string
 	renamed bool // its usual prefix is another's too
@@ -56,18 +58,20 @@ func blocksOf(answers []Answer) []*block {
 	labels := deviceLabels(answers)
 	var blocks []*block
 	for _, a := range answers {
-		add := func(device backend.Info, size string, c Config) {
+		add := func(device backend.Info, size string, c Config, sizes ...Sized) {
 			b := &block{workload: a.Workload, problem: a.Problem, device: device, label: labels(device), size: size}
 			b.prefix = identifier(capitals(b.subject()))
 			b.macros = macrosOf(c)
+			b.config = c
+			b.sizes = sizes
 			blocks = append(blocks, b)
 		}
 		for _, o := range a.Overall {
-			add(o.Device, "", o.Config)
+			add(o.Device, "", o.Config, o.AtSizes...)
 		}
 		for _, winner := range a.Winners {
 			if winner.Best != nil && winner.Size != nil {
-				add(winner.Device, winner.Size.String(), *winner.Best)
+				add(winner.Device, winner.Size.String(), *winner.Best, Sized{Launches: winner.Launches})
 			}
 		}
 	}

@@ -90,7 +90,30 @@ func winnerObject(w Winner) object {
 		"message":        w.Remarks,
 		"groups":         groups,
 		"dispute":        orNull(w.Dispute),
+		"launches":       launchObjects(w.Launches),
 	}
+}
+
+func launchObjects(launches []Launch) []object {
+	objects := []object{}
+	for _, l := range launches {
+		macros := map[string]string{}
+		for _, m := range l.Macros {
+			macros[m.Name] = m.Value
+		}
+		objects = append(objects, object{
+			"kernel":       l.Kernel,
+			"source":       l.Source,
+			"macros":       macros,
+			"options":      append([]string{}, l.Options...),
+			"flags":        l.Flags(),
+			"grid":         l.Geometry.Groups(),
+			"block":        l.block(),
+			"global":       l.Geometry.Launched(),
+			"shared_bytes": l.LocalBytes,
+		})
+	}
+	return objects
 }
 
 // orNull returns nil for a zero value.
@@ -143,7 +166,12 @@ func comparisonObject(c Comparison) object {
 }
 
 func overallObject(o Overall) object {
+	atSizes := []object{}
+	for _, sized := range o.AtSizes {
+		atSizes = append(atSizes, object{"size": sized.Size.String(), "launches": launchObjects(sized.Launches)})
+	}
 	return object{
+		"at_sizes":   atSizes,
 		"best":       configObject(&o.Config),
 		"sizes":      o.Sizes,
 		"mean_loss":  o.MeanLoss,

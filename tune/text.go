@@ -1,10 +1,12 @@
 package tune
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/results"
@@ -96,6 +98,30 @@ func (out *textWriter) best(w Winner) {
 	for _, borrowed := range w.Borrowed {
 		out.borrowed(borrowed)
 	}
+	out.launches(w.Launches, w.Device.API.Language())
+}
+
+// launches says how to build and launch the best, in the terms of the language's host programs.
+func (out *textWriter) launches(launches []Launch, language backend.Language) {
+	const shown = 4
+	flags := ""
+	for _, l := range launches[:min(shown, len(launches))] {
+		if l.Flags() != flags {
+			flags = l.Flags()
+			out.line("  build: %s", cmp.Or(flags, "with no flags"))
+		}
+		shape := fmt.Sprintf("global %s, local %s", l.Geometry.Launched(), l.block())
+		if language.CountsGroups {
+			shape = fmt.Sprintf("grid %s, block %s", l.Geometry.Groups(), l.block())
+		}
+		if l.LocalBytes > 0 {
+			shape += fmt.Sprintf(", %d bytes of local (shared) memory", l.LocalBytes)
+		}
+		out.line("  launch %s: %s", l.Kernel, shape)
+	}
+	if more := len(launches) - shown; more > 0 {
+		out.line("  and %s", units.Count(more, "more shape"))
+	}
 }
 
 func (out *textWriter) checked(w Winner) {
@@ -131,11 +157,13 @@ func (out *textWriter) groups(w Winner) {
 		out.line("    %s", describeGroup(g))
 	}
 	if w.Checked == results.AgainstReference {
-		out.line("  list a parameter that changes the result under `problem:`, or add `compare: sum` to partial sums")
+		out.line("  list a parameter that changes the result under `problem:` or fix it with --param, " +
+			"or add `compare: sum` to partial sums")
 		return
 	}
 	out.line("  add a reference (`expect` or `reference:`) to find which is right; " +
-		"list a parameter that is meant to change the result under `problem:`; or add `compare: sum` to partial sums")
+		"list a parameter that is meant to change the result under `problem:`, or fix it with --param; " +
+		"or add `compare: sum` to partial sums")
 }
 
 func describeGroup(g Group) string {

@@ -157,6 +157,12 @@ func (c *contest) findWinners(ctx context.Context) error {
 	for i, tn := range c.tunings {
 		tn.winner = settled[i]
 		c.qualify(tn.winner, tn, d)
+		if best := tn.winner.Best; best != nil {
+			tn.winner.Launches, err = tn.launchesOf(best)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/check"
+	"github.com/twinbench/twinbench/internal/base/shell"
 	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/report"
 	"github.com/twinbench/twinbench/results"
@@ -240,25 +240,10 @@ func (c *commandLine) addParams(first, second workload.Params) {
 	}
 }
 
-func (c commandLine) String() string {
-	quoted := make([]string, len(c))
-	for i, word := range c {
-		quoted[i] = shellQuote(word)
-	}
-	return strings.Join(quoted, " ")
-}
+func (c commandLine) String() string { return shell.Join(c) }
 
 // commaList joins values, less those that are empty or repeat the one before.
 func commaList(values ...string) string {
 	values = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })
 	return strings.Join(slices.Compact(values), ",")
-}
-
-var shellSafe = regexp.MustCompile(`^[\w./:=,+-]+$`)
-
-func shellQuote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/twinbench/twinbench/bench"
-	"github.com/twinbench/twinbench/internal/base/files"
 	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/internal/base/units"
 	"github.com/twinbench/twinbench/report"
@@ -46,9 +45,11 @@ func tuneCommand() *cobra.Command {
 		Short: "Find the best local size and parameters for each device and size",
 		Long: `Find the best variant, local size and parameters for each device and size.
 Beside the CSV of all that was tried, NAME.csv, it writes the winners to
-NAME.best.json and NAME.best.h.`,
+NAME.best.json and NAME.best.h, and the kernel's own macros with its grid and
+block to NAME.best.cuda.h and NAME.best.opencl.h. A T1 file stands for a manifest.`,
 		Example: `  twinbench tune moveout --size 4096x1024x1024
   twinbench tune blur.yaml --evals 100 --t4 blur_T4.json
+  twinbench tune blur_T1.json
   twinbench tune --replay blur_T4.json --evals 50 --out tried.csv`,
 		RunE: f.run,
 	}
@@ -118,32 +119,6 @@ func kernelCacheFolder() string {
 	return filepath.Join(folder, "twinbench")
 }
 
-// winnerFiles returns the names of the JSON file and the header beside the results file.
-func (f *tuneFlags) winnerFiles() (jsonPath, headerPath string) {
-	stem := strings.TrimSuffix(f.out.path, filepath.Ext(f.out.path))
-	return stem + ".best.json", stem + ".best.h"
-}
-
-// removeStale removes what an earlier run wrote beside the results file. It is called before
-// the first measurement, so that however this run ends, nothing there speaks for other rows.
-func (f *tuneFlags) removeStale() error {
-	jsonPath, headerPath := f.winnerFiles()
-	return removeFiles(jsonPath, headerPath, f.t4)
-}
-
-// removeFiles removes those of the paths that name ordinary files.
-func removeFiles(paths ...string) error {
-	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if err := os.Remove(path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // tune searches and reports. After an error it still shows the winners so far, but writes no file of them.
 func (f *tuneFlags) tune(cmd *cobra.Command, r request, record *bench.Record) error {
 	answers, err := f.search(cmd, r, record)
@@ -162,13 +137,10 @@ func (f *tuneFlags) tune(cmd *cobra.Command, r request, record *bench.Record) er
 
 	written := []string{f.out.path}
 	if err == nil {
-		jsonPath, headerPath := f.winnerFiles()
-		written = append(written, jsonPath, headerPath)
-		err = errors.Join(
-			f.writeT4(withChosenLocals(rows, r.sweeps[0])),
-			files.Replace(jsonPath, func(w io.Writer) error { return tune.WriteJSON(w, answers) }),
-			files.Replace(headerPath, func(w io.Writer) error { return tune.WriteHeader(w, answers) }),
-		)
+		var paths []string
+		paths, err = f.writeWinners(answers)
+		written = append(written, paths...)
+		err = errors.Join(err, f.writeT4(withChosenLocals(rows, r.sweeps[0])))
 	}
 	out := cmd.OutOrStdout()
 	err = errors.Join(err, tune.WriteText(out, answers))
@@ -255,27 +227,6 @@ func (f *tuneFlags) impliedFlags(w *workload.Workload) commandLine {
 	return flags
 }
 
-// withChosenLocals returns rows without the local sizes that follow from their parameters. A tuner that
-// reads them as T4 then finds just the parameters of its own T1 file.
-func withChosenLocals(rows []results.Row, sweep bench.Sweep) []results.Row {
-	isChosen := func(v workload.Variant) bool { return v.LocalOf == nil }
-	if sweep.Locals != nil || slices.ContainsFunc(sweep.Workload.Variants, isChosen) {
-		return rows
-	}
-	rows = slices.Clone(rows)
-	for i := range rows {
-		rows[i].Local = ""
-	}
-	return rows
-}
-
-func (f *tuneFlags) writeT4(rows []results.Row) error {
-	if f.t4 == "" {
-		return nil
-	}
-	return files.Replace(f.t4, func(w io.Writer) error { return tune.WriteT4(w, rows) })
-}
-
 func (f *tuneFlags) runReplay(cmd *cobra.Command) error {
 	recording, err := tune.ReadRecording(f.replay)
 	if err != nil {
@@ -283,7 +234,7 @@ func (f *tuneFlags) runReplay(cmd *cobra.Command) error {
 	}
 	return f.out.with(bench.Shard{}, false, func(record *bench.Record) error {
 		if f.out.path != "" {
-			if err := removeFiles(f.winnerFiles()); err != nil {
+			if err := removeFiles(f.winnerFiles()...); err != nil {
 				return err
 			}
 		}

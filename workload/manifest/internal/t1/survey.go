@@ -74,17 +74,58 @@ func (f *file) defaults() config {
 	return c
 }
 
-// defaultConfig returns the parameters' defaults or, if those cannot run, the first configuration found that can.
+// defaultConfig returns the parameters' defaults or, if those cannot run, a configuration near them that can.
+// If it finds none, it returns the defaults, whose case will say what is wrong.
 func (f *file) defaultConfig() config {
-	found := f.defaults()
-	f.walk(func(c config) bool {
-		if !f.launches(c) {
-			return true
+	var found config
+	complete := f.walk(func(c config) bool {
+		if f.launches(c) {
+			found = slices.Clone(c)
 		}
-		found = slices.Clone(c)
-		return false
+		return found == nil
 	})
+	if !complete {
+		found = f.drawRunnable()
+	}
+	if found == nil {
+		return f.defaults()
+	}
 	return found
+}
+
+// drawRunnable returns a random configuration that can run, with as many defaults put back as it can, or nil.
+func (f *file) drawRunnable() config {
+	runs := func(c config) bool {
+		ok, _ := f.meetsAll(c, f.conditions)
+		return ok && f.launches(c)
+	}
+	for c := range f.sample {
+		if !runs(c) {
+			continue
+		}
+		for i, drawn := range c {
+			c[i] = f.params[i].initial
+			if !runs(c) {
+				c[i] = drawn
+			}
+		}
+		return c
+	}
+	return nil
+}
+
+// sample yields random combinations, the same ones every time.
+func (f *file) sample(yield func(config) bool) {
+	random := rand.New(rand.NewPCG(0, 0))
+	c := make(config, len(f.params))
+	for range samples {
+		for i, p := range f.params {
+			c[i] = p.values[random.IntN(len(p.values))]
+		}
+		if !yield(c) {
+			return
+		}
+	}
 }
 
 // countUpTo counts the configurations as far as a limit, and reports whether it could.
@@ -110,13 +151,8 @@ func (f *file) size() float64 {
 	for _, p := range f.params {
 		combinations *= float64(len(p.values))
 	}
-	random := rand.New(rand.NewPCG(0, 0))
-	c := make(config, len(f.params))
 	met := 0.0
-	for range samples {
-		for i, p := range f.params {
-			c[i] = p.values[random.IntN(len(p.values))]
-		}
+	for c := range f.sample {
 		if ok, _ := f.meetsAll(c, f.conditions); ok {
 			met++
 		}
