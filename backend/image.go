@@ -11,6 +11,9 @@ type ImageDevice interface {
 	// NewImage returns an image of undefined contents or, for the form [ImageBuffer], a view of the given buffer.
 	// If the device has no such image, the error wraps [ErrCannotLaunch].
 	NewImage(spec ImageSpec, viewed Buffer) (Image, error)
+
+	// ViewsSlices reports whether the buffer under an [ImageBuffer] may come from [Buffer.Slice].
+	ViewsSlices() bool
 }
 
 // An Image is texels on a device. Kernels take it as [Arg.Image], or through [Bind].

@@ -60,7 +60,7 @@ func (m *measurement) reply(ctx context.Context, planned []plan.Trial) (measureR
 	}
 	for _, a := range trials {
 		if a.job != nil {
-			a.remark(trials)
+			m.remark(a, trials)
 			a.job.Release()
 		}
 		a.outcome.Status = cmp.Or(a.outcome.Status, results.OK)

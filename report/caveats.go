@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/twinbench/twinbench/results"
@@ -73,6 +74,33 @@ func caveats(rows []*results.Row) []string {
 		for _, same := range groupBy(all, func(m remark) [2]string { return [2]string{m.row.Workload, m.about} }) {
 			lines = append(lines, fmt.Sprintf("caveat: %s: %s", firstOf(same[0].row, len(same)), same[0].sentence))
 		}
+	}
+	return lines
+}
+
+var loopSentence = regexp.MustCompile(`^(\d+) pass(?:es)?(?: in \d+ runs)? until (.+)`)
+
+// loops says how many passes the loops of the rows that are ok made: for each workload and condition, the range.
+func loops(rows []*results.Row) []string {
+	var all []remark
+	for _, r := range filter(rows, isOK) {
+		for sentence := range strings.SplitSeq(r.Message, "; ") {
+			if match := loopSentence.FindStringSubmatch(sentence); match != nil {
+				all = append(all, remark{row: r, about: match[2], sentence: match[1]})
+			}
+		}
+	}
+	var lines []string
+	for _, same := range groupBy(all, func(m remark) [2]string { return [2]string{m.row.Workload, m.about} }) {
+		counts := make([]int, len(same))
+		for i, m := range same {
+			counts[i], _ = strconv.Atoi(m.sentence) // the pattern has matched digits
+		}
+		passes := strconv.Itoa(slices.Min(counts))
+		if most := slices.Max(counts); most != slices.Min(counts) {
+			passes += fmt.Sprintf(" to %d", most)
+		}
+		lines = append(lines, fmt.Sprintf("passes of %s until %s: %s", same[0].row.Workload, same[0].about, passes))
 	}
 	return lines
 }

@@ -31,6 +31,7 @@ func Tally(rows []results.Row, show func(*results.Row) bool) string {
 		screenful(described),
 		[]string{countByStatus(rows)},
 		basesOf(all).describe(all),
+		screenful(loops(all)),
 		screenful(caveats(all)),
 		screenful(apisNotRun(all)),
 	)

@@ -48,8 +48,11 @@ func (s suite) images() {
 		s.ok(err)
 		s.Cleanup(from.Free)
 		args := []backend.Arg{{Image: from}, {Image: to}, {Sampler: &sampler}}[:len(kernel.Params())]
-		data := s.upload(backend.Bytes([]float32{4, 8, 12, 20, 24, 28}))
+		data, err := s.upload(make([]byte, 2*backend.SliceAlignment)).Slice(backend.SliceAlignment, spec.Bytes())
+		s.ok(err)
+		s.Cleanup(data.Free)
 		s.ok(s.device.Queue(
+			backend.Upload{To: data, From: backend.Bytes([]float32{4, 8, 12, 20, 24, 28})},
 			backend.CopyImage{Image: from, Buffer: data},
 			backend.Launch{Kernel: kernel, Geometry: backend.Geometry{Global: spec.Shape, Local: spec.Shape}, Args: args},
 			backend.CopyImage{Image: to, Buffer: data, ToBuffer: true},

@@ -18,6 +18,9 @@ type image struct {
 
 func (i *image) Spec() backend.ImageSpec { return i.spec }
 
+// ViewsSlices implements [backend.ImageDevice].
+func (d *device) ViewsSlices() bool { return true }
+
 // NewImage implements [backend.ImageDevice].
 func (d *device) NewImage(spec backend.ImageSpec, viewed backend.Buffer) (backend.Image, error) {
 	defer d.enter()()

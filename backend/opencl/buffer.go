@@ -12,6 +12,9 @@ type buffer struct {
 	device *device
 	memory uintptr
 	bytes  int64
+
+	parent *buffer // of a view
+	offset int64   // in the parent
 }
 
 func handle(b backend.Buffer) uintptr { return b.(*buffer).memory }
@@ -62,7 +65,7 @@ func (b *buffer) Slice(offset, bytes int64) (backend.Buffer, error) {
 	if err != nil {
 		return nil, b.device.classify(err)
 	}
-	return &buffer{device: b.device, memory: memory, bytes: bytes}, nil
+	return &buffer{device: b.device, memory: memory, bytes: bytes, parent: b, offset: offset}, nil
 }
 
 func (b *buffer) Free() {

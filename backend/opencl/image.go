@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -81,6 +82,12 @@ func numbersSeen(text, kernel, param string) backend.Numbers {
 	return seen[0]
 }
 
+// ViewsSlices implements [backend.ImageDevice]. PoCL refuses a sub-buffer.
+func (d *device) ViewsSlices() bool { return false }
+
+// poclName is the name of PoCL's platform. Version 3.1 reads 234 from every image of single halves, and writes none.
+const poclName = "Portable Computing Language"
+
 // NewImage implements [backend.ImageDevice].
 func (d *device) NewImage(spec backend.ImageSpec, viewed backend.Buffer) (backend.Image, error) {
 	if err := spec.CheckShape(d.imageLimits(spec.Form)); err != nil {
@@ -90,6 +97,9 @@ func (d *device) NewImage(spec backend.ImageSpec, viewed backend.Buffer) (backen
 	format := formatOf(spec.Texel)
 	if !slices.Contains(d.imageFormats(object), format) {
 		return nil, fmt.Errorf("%w: this device has no %s images with %s", backend.ErrCannotLaunch, spec.Form, spec.Texel)
+	}
+	if format == (cl.ImageFormat{Order: cl.CL_R, Type: cl.CL_HALF_FLOAT}) && strings.HasPrefix(d.info.Driver, poclName) {
+		return nil, fmt.Errorf("%w: PoCL lists images with %s, and misreads them", backend.ErrCannotLaunch, spec.Texel)
 	}
 	descriptor := cl.ImageDescriptor{Type: object, Width: spec.Shape[0]}
 	switch spec.Form {
@@ -154,10 +164,12 @@ func (d *device) copyImage(c backend.CopyImage, event *uintptr) error {
 	i := c.Image.(*image)
 	shape := i.spec.Shape
 	origin, region := make([]int64, 3), []int64{shape.At(0), shape.At(1), shape.At(2)}
+	b := c.Buffer.(*buffer)
+	whole := cmp.Or(b.parent, b).memory // PoCL crashes on a sub-buffer here
 	if c.ToBuffer {
-		return call(d.EnqueueCopyImageToBuffer, d.queue, i.memory, handle(c.Buffer), origin, region, 0, 0, nil, event)
+		return call(d.EnqueueCopyImageToBuffer, d.queue, i.memory, whole, origin, region, b.offset, 0, nil, event)
 	}
-	return call(d.EnqueueCopyBufferToImage, d.queue, handle(c.Buffer), i.memory, 0, origin, region, 0, nil, event)
+	return call(d.EnqueueCopyBufferToImage, d.queue, whole, i.memory, b.offset, origin, region, 0, nil, event)
 }
 
 var addressModes = map[backend.AddressMode]int{

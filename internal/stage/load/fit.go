@@ -27,6 +27,9 @@ func (j *Job) fitStep(step *workload.Step, kernel backend.Kernel) error {
 		if err := j.checkImageArg(arg, param); err != nil {
 			return fmt.Errorf("%s takes %s as argument %d, and %w", j.spellKernel(step), spellUse(param), i+1, err)
 		}
+		if param.Image.Form == backend.ImageBuffer {
+			j.makeViewable(arg.Buffer)
+		}
 		if param.Sampler || j.useOf(arg, param, kernel).Form != "" {
 			others[i] = backend.Param{Name: param.Name} // which takes anything
 		}

@@ -100,6 +100,16 @@ func (j *Job) imageUses() (map[imageKey]backend.ImageUse, error) {
 	return uses, nil
 }
 
+// makeViewable takes a buffer's guards away, if the device can make an image only of a whole allocation.
+func (j *Job) makeViewable(buffer string) {
+	device, ok := j.Device.Device.(backend.ImageDevice)
+	for i, key := range j.keys {
+		if ok && key.Name == buffer && !device.ViewsSlices() {
+			j.keys[i].GuardBytes = 0
+		}
+	}
+}
+
 func specOf(b workload.Buffer, use backend.ImageUse) backend.ImageSpec {
 	spec := backend.ImageSpec{ImageUse: use, Shape: b.Image.Shape, Sampler: b.Image.Sampler}
 	if use.Form == backend.ImageBuffer {
