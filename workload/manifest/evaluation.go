@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/reference"
 )
@@ -163,7 +164,7 @@ func (s scope) serialMacros() []backend.Define {
 			mentioned[name] = true
 		}
 	}
-	mentioned = reached(mentioned, values)
+	mentioned = csource.Reached(mentioned, values)
 	return slices.DeleteFunc(all, func(d backend.Define) bool {
 		needed := fixed[d.Name] || mentioned[d.Name]
 		return !needed || slices.Contains(s.serial.hidden, d.Name)

@@ -144,7 +144,7 @@ func (s *serial) readSource(n *node, v *variant) coverage {
 	for _, d := range s.defines {
 		macros[d.name] += " " + d.value.text
 	}
-	s.inCall = reached(csource.Names(s.source.Call), macros)
+	s.inCall = csource.Reached(csource.Names(s.source.Call), macros)
 	return covered
 }
 
@@ -210,25 +210,6 @@ func refuseUTF16(at *node, tree *csource.Tree) {
 			at.fail("%s is in UTF-16, which C compilers do not read; save it as UTF-8", path)
 		}
 	}
-}
-
-// reached returns some names, and all that the macros among them stand for.
-func reached(names map[string]bool, macros map[string]string) map[string]bool {
-	all := map[string]bool{}
-	var visit func(map[string]bool)
-	visit = func(names map[string]bool) {
-		for name := range names {
-			if all[name] {
-				continue
-			}
-			all[name] = true
-			if text := macros[name]; text != "" {
-				visit(csource.Names(text))
-			}
-		}
-	}
-	visit(names)
-	return all
 }
 
 // coverage is the files on which a reference's results may depend.

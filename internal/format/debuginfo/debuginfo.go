@@ -3,6 +3,8 @@
 package debuginfo
 
 import (
+	"bytes"
+	"cmp"
 	"debug/dwarf"
 	"debug/elf"
 	"debug/macho"
@@ -42,6 +44,25 @@ func Read(paths []string) (*Info, error) {
 		}
 	}
 	return info, nil
+}
+
+// FindStruct returns the struct of a name in an ELF image, such as a CUBIN.
+func FindStruct(image []byte, name string) (Type, error) {
+	f, err := elf.NewFile(bytes.NewReader(image))
+	if err != nil {
+		return Type{}, err
+	}
+	data, err := f.DWARF()
+	if err != nil {
+		return Type{}, err
+	}
+	entries, err := entriesOf(data)
+	for _, e := range entries {
+		if t := (Type{entry: e}); t.is(structTags...) && t.Name() == name && t.Size() > 0 {
+			return t, nil
+		}
+	}
+	return Type{}, cmp.Or(err, fmt.Errorf("the debugging information has no struct %s", name))
 }
 
 func (info *Info) addFunction(e *entry) {
@@ -111,6 +132,10 @@ func readEntries(path string) ([]*entry, error) {
 	if err != nil || data == nil {
 		return nil, err
 	}
+	return entriesOf(data)
+}
+
+func entriesOf(data *dwarf.Data) ([]*entry, error) {
 	var all []*entry
 	var parent *entry
 	file := map[dwarf.Offset]*entry{}

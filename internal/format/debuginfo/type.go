@@ -126,11 +126,8 @@ func (t Type) Size() int64 {
 // length returns the elements of an array, in all its dimensions.
 func (t Type) length() int64 {
 	length := int64(1)
-	for _, dimension := range t.entry.children {
-		count, _ := dimension.number(dwarf.AttrCount)
-		if last, ok := dimension.number(dwarf.AttrUpperBound); ok {
-			count = last + 1
-		}
+	dims, _ := t.Array()
+	for _, count := range dims {
 		length *= count
 	}
 	return length
@@ -173,7 +170,6 @@ func (t Type) addLeaves(leaves *[]Leaf, name string, offset int64) error {
 
 // numbers returns the leaf of a number, or the two of a complex one.
 func (t Type) numbers(name string, offset int64) []Leaf {
-	const complexEncoding, realEncoding = 3, 4
 	encoding, _ := t.entry.number(dwarf.AttrEncoding)
 	leaf := Leaf{Name: name, TypeName: t.Name(), Real: encoding == realEncoding, Offset: offset, Bytes: t.Size()}
 	if encoding != complexEncoding {
@@ -187,9 +183,14 @@ func (t Type) numbers(name string, offset int64) []Leaf {
 }
 
 func (t Type) addElements(leaves *[]Leaf, name string, offset int64) error {
-	element := t.inner()
+	dims, element := t.Array()
 	for i := range min(t.length(), maxLeaves+2) {
-		if err := element.addLeaves(leaves, fmt.Sprintf("%s[%d]", name, i), offset+i*element.Size()); err != nil {
+		indices, rest := "", i
+		for _, count := range slices.Backward(dims) {
+			indices = fmt.Sprintf("[%d]%s", rest%count, indices)
+			rest /= count
+		}
+		if err := element.addLeaves(leaves, name+indices, offset+i*element.Size()); err != nil {
 			return err
 		}
 	}
@@ -197,20 +198,15 @@ func (t Type) addElements(leaves *[]Leaf, name string, offset int64) error {
 }
 
 func (t Type) addMembers(leaves *[]Leaf, name string, offset int64) error {
-	for _, member := range t.entry.children {
-		isData := member.Tag == dwarf.TagMember && member.Val(dwarf.AttrDeclaration) == nil
-		if !isData && member.Tag != dwarf.TagInheritance {
-			continue
+	for _, member := range t.Members() {
+		if member.BitField {
+			return fmt.Errorf("its member %s is a bit-field", member.Name)
 		}
-		if member.Val(dwarf.AttrBitSize) != nil {
-			return fmt.Errorf("its member %s is a bit-field", member.name())
-		}
-		within, _ := member.number(dwarf.AttrDataMemberLoc)
-		path := strings.TrimSuffix(name+"."+member.name(), ".")
-		if err := member.typeOf().addLeaves(leaves, path, offset+within); err != nil {
+		path := strings.TrimSuffix(name+"."+member.Name, ".")
+		if err := member.Type.addLeaves(leaves, path, offset+member.Offset); err != nil {
 			return err
 		}
-		if t.is(dwarf.TagUnionType) {
+		if t.IsUnion() {
 			break
 		}
 	}

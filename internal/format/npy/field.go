@@ -18,6 +18,7 @@ const (
 
 // field is a number in an item of the file, or padding.
 type field struct {
+	name  string // its path in the item
 	class string
 	bytes int64
 	big   bool // its most significant byte comes first
@@ -41,9 +42,12 @@ func (f field) suits(kind workload.Kind) bool {
 	if f.bytes != want.bytes {
 		return false
 	}
-	// There is no kind for float16 or bool, so they travel as integers of their size.
-	isHalf := f.class == classFloat && f.bytes == 2
-	if isHalf || f.class == classBool {
+	switch {
+	case kind == workload.BFloat16: // its bits
+		return f.class == classUint || f.class == classInt
+	case f.class == classFloat && f.bytes == 2: // an integer may carry a half's bits
+		return true
+	case f.class == classBool:
 		return !kind.Real()
 	}
 	return f.class == want.class

@@ -3,7 +3,6 @@ package npy
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -16,14 +15,12 @@ import (
 const (
 	magic          = "\x93NUMPY"
 	maxHeaderBytes = 1 << 20
-	maxFields      = 1 << 12 // in a dtype, and the bytes of one
 )
 
 var (
 	descrKey   = regexp.MustCompile(`['"]descr['"]\s*:\s*(\[.*\]|['"][^'"]*['"])`)
 	shapeKey   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
 	fortranKey = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*True`)
-	dtypeText  = regexp.MustCompile(`['"]([<>|=])([a-zA-Z])(\d*)[^'"]*['"](?:\s*,\s*\(([\d\s,]*)\))?`)
 	number     = regexp.MustCompile(`\d+`)
 )
 
@@ -72,26 +69,6 @@ func (f *File) readHeaderText(r io.Reader) (string, error) {
 	return string(text), nil
 }
 
-func (f *File) readDtype(descr string) error {
-	for _, m := range dtypeText.FindAllStringSubmatch(descr, -1) {
-		order, class, size, shape := m[1], m[2], m[3], m[4]
-		one := field{class: class, bytes: dims(size).Product(), big: order == ">"}
-		repeat := dims(shape).Product()
-		if class == classComplex { // which is two reals
-			one.class = classFloat
-			one.bytes /= 2
-			repeat = backend.Dims{repeat, 2}.Product()
-		}
-		if max(repeat, one.bytes, int64(len(f.fields))) > maxFields {
-			return errors.New("its dtype is too large")
-		}
-		for range repeat {
-			f.addField(one)
-		}
-	}
-	return nil
-}
-
 func (f *File) addField(one field) {
 	f.fields = append(f.fields, one)
 	f.item += one.bytes
@@ -108,21 +85,4 @@ func dims(text string) backend.Dims {
 		shape = append(shape, n)
 	}
 	return shape
-}
-
-// suit checks that the file's numbers, repeated, are the type's lanes, repeated.
-func (f *File) suit(t workload.Type) error {
-	numbers := f.numbers()
-	if len(numbers) == 0 {
-		return errors.New("its dtype holds no numbers")
-	}
-	for i := range len(numbers) * len(t.Lanes) {
-		have := numbers[i%len(numbers)]
-		kind := t.Lanes[i%len(t.Lanes)].Kind
-		if !have.suits(kind) {
-			return fmt.Errorf("its dtype is %s, and %s needs %s; save it with astype(numpy.%[3]s)",
-				have, t.Name, fieldOf(kind))
-		}
-	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -23,6 +24,9 @@ type File struct {
 	fortran bool
 	fields  []field // of one item
 	item    int64   // its bytes
+	visited int     // the parts of its dtype that have been read
+
+	typ, stored workload.Type // what is asked for, and the same with the file's kinds
 }
 
 // Open reads a file's header and holds it against a type. An array in an archive is named as in "data.npz:x".
@@ -32,7 +36,7 @@ func Open(path string, t workload.Type) (*File, error) {
 		return nil, err
 	}
 	defer in.Close()
-	f := &File{path: path}
+	f := &File{path: path, typ: t, stored: t}
 	if file, _ := SplitName(path); strings.EqualFold(filepath.Ext(file), ".bin") {
 		f.shape = backend.Dims{size}
 		f.addField(field{class: classUint, bytes: 1})
@@ -47,10 +51,10 @@ func Open(path string, t workload.Type) (*File, error) {
 	for _, number := range f.numbers() {
 		packed += number.bytes * f.shape.Product()
 	}
-	if packed%t.PackedBytes() != 0 {
+	if packed%f.stored.PackedBytes() != 0 {
 		return nil, fmt.Errorf("%s holds %d bytes of numbers, which is not a whole number of %s", path, packed, t.Name)
 	}
-	f.Count = packed / t.PackedBytes()
+	f.Count = packed / f.stored.PackedBytes()
 	return f, nil
 }
 
@@ -73,7 +77,7 @@ func (f *File) Read() ([]byte, error) {
 	if slices.ContainsFunc(f.fields, func(f field) bool { return f.big || f.isPadding() }) {
 		data = f.pack(data)
 	}
-	return data, nil
+	return lanes.Convert(data, f.stored, f.typ), nil
 }
 
 func (f *File) readData(in io.Reader) ([]byte, error) {

@@ -37,7 +37,7 @@ func writeArray(path string, b workload.Buffer, scan func(func(workload.Chunk) e
 			return err
 		}
 		return scan(func(c workload.Chunk) error {
-			_, err := w.Write(c.Data)
+			_, err := w.Write(npy.Data(b.Type, c.Data))
 			return err
 		})
 	})

@@ -2,17 +2,16 @@ package reference
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/internal/format/npy"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -97,7 +96,7 @@ func writeArray(path string, a Argument, s start) error {
 		return err
 	}
 	_, headerErr := f.Write(header)
-	_, dataErr := f.Write(data)
+	_, dataErr := f.Write(npy.Data(a.Type, data))
 	return errors.Join(headerErr, dataErr, f.Close())
 }
 
@@ -112,7 +111,7 @@ func readArray(path string, a Argument) ([]byte, error) {
 	return data, nil
 }
 
-// readAs reads a file of a type, or of the 64-bit numbers to which NumPy's arithmetic widens that type.
+// readAs reads a file of a type, or of the numbers to which NumPy's arithmetic widens that type.
 func readAs(path string, t workload.Type) ([]byte, error) {
 	f, err := npy.Open(path, t)
 	if err == nil {
@@ -122,8 +121,8 @@ func readAs(path string, t workload.Type) ([]byte, error) {
 	if kind == "" {
 		return nil, err
 	}
-	for _, wide := range []workload.Kind{workload.Double, workload.Long, workload.ULong} {
-		if wide.Real() != kind.Real() {
+	for _, wide := range []workload.Kind{workload.Float, workload.Double, workload.Long, workload.ULong} {
+		if wide.Real() != kind.Real() || wide.Bytes() <= kind.Bytes() {
 			continue
 		}
 		if f, err := npy.Open(path, workload.Vector(wide, len(t.Lanes))); err == nil {
@@ -138,12 +137,11 @@ func readNarrowed(f *npy.File, from, to workload.Kind) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if to.Real() {
+		return lanes.Convert(data, workload.Vector(from, 1), workload.Vector(to, 1)), nil
+	}
 	var narrowed []byte
 	for number := range slices.Chunk(data, int(from.Bytes())) {
-		if to == workload.Float {
-			narrowed = binary.LittleEndian.AppendUint32(narrowed, math.Float32bits(float32(from.Value(number))))
-			continue
-		}
 		if to.Value(number) != from.Value(number) {
 			return nil, fmt.Errorf("%s does not fit in %s", from.Format(number), to)
 		}

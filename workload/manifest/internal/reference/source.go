@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -46,7 +47,7 @@ func (s *Source) ready(ctx context.Context, r *Runner, args []Argument) (runFunc
 // built is a source, ready to run.
 type built struct {
 	Executable []byte
-	Layouts    []workload.Type // of each argument, as the source has it
+	Layouts    []workload.Type // of each argument, as the source has it, which may widen a narrow number
 }
 
 func (s *Source) run(ctx context.Context, b *built, start start) (map[string][]byte, error) {
@@ -93,7 +94,7 @@ func (s *Source) writeArguments(path string, b *built, start start) error {
 		if err != nil {
 			return errors.Join(err, f.Close())
 		}
-		data = b.Layouts[i].Unpack(data)
+		data = b.Layouts[i].Unpack(lanes.Convert(data, a.Type, b.Layouts[i]))
 		words := []int64{int64(len(data)), 0}
 		if a.Wanted {
 			words[1] = 1
@@ -135,7 +136,8 @@ func (b *built) decode(answer []byte, args []Argument) (map[string][]byte, error
 		if int64(len(answer)) < size {
 			return nil, errNoAnswer
 		}
-		outputs[a.Name] = slices.Clone(b.Layouts[i].Pack(answer[:size])) // a copy is aligned
+		packed := slices.Clone(b.Layouts[i].Pack(answer[:size])) // a copy is aligned
+		outputs[a.Name] = lanes.Convert(packed, b.Layouts[i], a.Type)
 		answer = answer[size:]
 	}
 	return outputs, nil

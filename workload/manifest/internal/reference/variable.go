@@ -2,10 +2,12 @@ package reference
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/debuginfo"
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -34,14 +36,6 @@ func (u use) String() string {
 		u.function, strings.TrimSpace(u.param.Type.String()+" "+u.param.Name), u.position)
 }
 
-var cNames = map[workload.Kind]string{
-	workload.Char: "char", workload.UChar: "unsigned char",
-	workload.Short: "short", workload.UShort: "unsigned short",
-	workload.Int: "int", workload.UInt: "unsigned",
-	workload.Long: "long", workload.ULong: "unsigned long",
-	workload.Float: "float", workload.Double: "double",
-}
-
 func (v *variable) isNumber() bool { return len(v.Type.Lanes) == 1 && v.Type.Lanes[0].Name == "" }
 
 // bind checks that a parameter reads the variable as the manifest means it, and takes the type of a struct from it.
@@ -68,10 +62,26 @@ func (v *variable) bind(u use) error {
 	if !v.isRunOf(leaves, element.Size()) {
 		return v.mismatch(u.String(), leaves)
 	}
-	if v.spelling == "" && !v.isNumber() {
-		v.spelling, v.layout = ownStruct(v.Type)
+	return v.takeRun(element, leaves, u.String())
+}
+
+// takeRun gives a type to a variable that a parameter reads as a run of numbers. Narrow ones become the parameter's.
+func (v *variable) takeRun(element debuginfo.Type, leaves []debuginfo.Leaf, who string) error {
+	kind := kindIn(leaves[0], v.Type.Uniform())
+	switch {
+	case v.spelling != "" && v.layout.Uniform() != kind:
+		return v.laidOutOtherwise(who)
+	case v.spelling != "":
+	case v.isNumber() && v.Type.Uniform().Narrow() && len(leaves) == 1:
+		return v.adopt(element, leaves, who)
+	default:
+		v.spelling, v.layout = ownType(lanes.WithKinds(v.Type, func(workload.Kind) workload.Kind { return kind }))
 	}
 	return nil
+}
+
+func (v *variable) laidOutOtherwise(who string) error {
+	return fmt.Errorf("%s, which is laid out otherwise than where %s is first passed", who, v.Name)
 }
 
 func (v *variable) misplaced(u use) error {
@@ -86,7 +96,12 @@ func (v *variable) misplaced(u use) error {
 // checkNumber refuses a real number where a whole one belongs, which is what arguments in another order look like.
 func (v *variable) checkNumber(u use) error {
 	leaves, err := u.param.Type.Element().Leaves()
-	if u.whole && err == nil && len(leaves) == 1 && v.Type.Lanes[0].Kind.Real() && !leaves[0].Real {
+	kind := v.Type.Lanes[0].Kind
+	switch {
+	case err != nil || len(leaves) != 1 || leaves[0].Real:
+	case kind.Narrow() && v.Scalar && suits(leaves[0], kind):
+		return v.adopt(u.param.Type.Element(), leaves, u.String())
+	case u.whole && kind.Real():
 		return v.misplaced(u)
 	}
 	return nil
@@ -95,13 +110,34 @@ func (v *variable) checkNumber(u use) error {
 // isRunOf reports whether both are numbers of one kind without gaps, as are float2 and float.
 func (v *variable) isRunOf(leaves []debuginfo.Leaf, size int64) bool {
 	kind := v.Type.Uniform()
-	differs := func(leaf debuginfo.Leaf) bool { return !suits(leaf, kind) }
+	differs := func(leaf debuginfo.Leaf) bool { return !suits(leaf, kind) || leaf.Bytes != leaves[0].Bytes }
 	eitherIsNumber := v.isNumber() || len(leaves) == 1
-	return eitherIsNumber && !slices.ContainsFunc(leaves, differs) && size == int64(len(leaves))*kind.Bytes()
+	if !eitherIsNumber || len(leaves) == 0 || slices.ContainsFunc(leaves, differs) {
+		return false
+	}
+	return size == int64(len(leaves))*leaves[0].Bytes
 }
 
+// suits reports whether a number of the source can stand for a kind.
+// For a narrow one that is a float, a double, its own type, or any other 16 bits.
 func suits(leaf debuginfo.Leaf, kind workload.Kind) bool {
-	return leaf.Bytes == kind.Bytes() && leaf.Real == kind.Real()
+	switch {
+	case !kind.Narrow():
+		return leaf.Bytes == kind.Bytes() && leaf.Real == kind.Real()
+	case leaf.Real && leaf.Bytes == kind.Bytes():
+		return (leaf.TypeName == "__bf16") == (kind == workload.BFloat16)
+	}
+	return leaf.Bytes == kind.Bytes() || kindIn(leaf, kind) != kind
+}
+
+// kindIn returns the kind that a number has in a leaf that suits it.
+func kindIn(leaf debuginfo.Leaf, kind workload.Kind) workload.Kind {
+	for _, wide := range []workload.Kind{workload.Float, workload.Double} {
+		if kind.Narrow() && leaf.Real && leaf.Bytes == wide.Bytes() {
+			return wide
+		}
+	}
+	return kind
 }
 
 // adopt makes one of the source's types the variable's, if they have the same numbers.
@@ -110,20 +146,25 @@ func (v *variable) adopt(t debuginfo.Type, leaves []debuginfo.Leaf, who string) 
 		return v.mismatch(who, leaves)
 	}
 	layout := workload.Type{Name: v.Type.Name, Lanes: slices.Clone(v.Type.Lanes), Stride: t.Size()}
+	places := map[string]int{}
+	for i, leaf := range slices.Backward(leaves) {
+		places[leaf.Name] = i
+	}
 	for i, lane := range layout.Lanes {
-		elsewhere := slices.IndexFunc(leaves, func(leaf debuginfo.Leaf) bool { return leaf.Name == lane.Name })
-		moved := elsewhere >= 0 && elsewhere != i
+		place, named := places[lane.Name]
+		moved := named && place != i && leaves[i].Name != lane.Name
 		if moved || !suits(leaves[i], lane.Kind) {
 			return v.mismatch(who, leaves)
 		}
 		layout.Lanes[i].Offset = leaves[i].Offset
+		layout.Lanes[i].Kind = kindIn(leaves[i], lane.Kind)
 	}
 	if v.spelling == "" {
 		v.spelling = t.Spelling()
 		v.layout = layout
 	}
 	if v.layout.Stride != layout.Stride || !slices.Equal(v.layout.Lanes, layout.Lanes) {
-		return fmt.Errorf("%s, which is laid out otherwise than where %s is first passed", who, v.Name)
+		return v.laidOutOtherwise(who)
 	}
 	return nil
 }
@@ -158,8 +199,7 @@ func (v *variable) settle(declared *debuginfo.Info) error {
 		return nil
 	}
 	if v.isNumber() {
-		v.spelling = cNames[v.Type.Lanes[0].Kind]
-		v.layout = v.Type
+		v.spelling, v.layout = ownType(widened(v.Type))
 		return nil
 	}
 	var namesakes []debuginfo.Type
@@ -169,7 +209,7 @@ func (v *variable) settle(declared *debuginfo.Info) error {
 			continue
 		}
 		sameName := func(leaf debuginfo.Leaf, lane workload.Lane) bool { return leaf.Name == lane.Name }
-		if t.Name() == v.Type.Name {
+		if withoutSpaces(t.Name()) == withoutSpaces(plainName(v.Type.Name)) {
 			return v.adopt(t, leaves, "the source has a type "+t.Name())
 		}
 		if slices.EqualFunc(leaves, v.Type.Lanes, sameName) {
@@ -182,43 +222,13 @@ func (v *variable) settle(declared *debuginfo.Info) error {
 			return nil
 		}
 	}
-	v.spelling, v.layout = ownStruct(v.Type)
+	v.spelling, v.layout = ownType(widened(v.Type))
 	return nil
 }
 
-// ownStruct returns a struct that has a type's lanes, and its layout.
-func ownStruct(t workload.Type) (spelling string, layout workload.Type) {
-	layout = workload.Type{Name: t.Name, Lanes: slices.Clone(t.Lanes)}
-	spelling, layout.Stride, _ = placeLanes(layout.Lanes, 0)
-	return spelling, layout
-}
+var qualifiers = regexp.MustCompile(`^(struct |class )?(\w*::)*`)
 
-// placeLanes spells the struct of lanes whose names agree in their first parts, and sets their offsets within it.
-func placeLanes(lanes []workload.Lane, parts int) (spelling string, size, alignment int64) {
-	if len(strings.Split(lanes[0].Name, ".")) == parts {
-		kind := lanes[0].Kind
-		lanes[0].Offset = 0
-		return cNames[kind], kind.Bytes(), kind.Bytes()
-	}
-	memberOf := func(lane workload.Lane) string { return strings.Split(lane.Name, ".")[parts] }
-	spelling = "struct { "
-	for len(lanes) > 0 {
-		name := memberOf(lanes[0])
-		end := slices.IndexFunc(lanes, func(lane workload.Lane) bool { return memberOf(lane) != name })
-		if end < 0 {
-			end = len(lanes)
-		}
-		member, memberSize, memberAlignment := placeLanes(lanes[:end], parts+1)
-		size = roundUp(size, memberAlignment)
-		for i := range end {
-			lanes[i].Offset += size
-		}
-		spelling += member + " " + name + "; "
-		size += memberSize
-		alignment = max(alignment, memberAlignment)
-		lanes = lanes[end:]
-	}
-	return spelling + "}", roundUp(size, alignment), alignment
-}
+// plainName returns a type's name without its namespaces.
+func plainName(name string) string { return qualifiers.ReplaceAllString(name, "") }
 
-func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
+func withoutSpaces(name string) string { return strings.ReplaceAll(name, " ", "") }
