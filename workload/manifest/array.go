@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/twinbench/twinbench/internal/base/parallel"
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/internal/format/npy"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
@@ -16,6 +17,7 @@ import (
 // array is what a buffer holds before or after the launch, which expressions can read.
 type array struct {
 	typ      workload.Type
+	parts    func() *lanes.Part // of an element
 	count    int64
 	generate workload.Generator
 	key      string                 // changes whenever the contents may
@@ -28,6 +30,7 @@ const chunkElements = 1 << 12
 func newArray(t workload.Type, count int64, generate workload.Generator, key ...any) *array {
 	a := &array{typ: t, count: count, generate: generate, key: digest(t.Name, count, key)}
 	a.whole = sync.OnceValues(a.generateAll)
+	a.parts = sync.OnceValue(func() *lanes.Part { return lanes.Tree(t) })
 	return a
 }
 

@@ -3,10 +3,11 @@ package manifest
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"sync"
 
+	"github.com/twinbench/twinbench/internal/format/ctype"
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
 	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
@@ -41,27 +42,70 @@ type expectation struct {
 func (b bufferScope) computed(arg *argument, rules []laneRule, t workload.Type, count int64, e *expectation) *array {
 	c := &computation{scope: b.scope, name: arg.name, count: count}
 	key := []string{arg.name}
+	keys := map[*expression]string{}
+	byName := lanes.IsNamedStruct(t) // whose twin may have other fields besides
 	for i, rule := range rules {
 		lane := computedLane{expression: rule.expression, kind: t.Lanes[i].Kind}
-		names := formula.Scope{Lookup: b.laneLookup(rule.component), Random: b.draws(arg.name, i, lane.kind), Sums: true}
+		names := b.laneScope(rule)
+		names.Random = b.draws(arg.name, strconv.Itoa(i), lane.kind)
+		if byName {
+			names.Random = b.draws(arg.name, t.Lanes[i].Name, lane.kind)
+		}
 		if e != nil && e.roundings[i] != nil && lane.kind.Real() {
 			names.Rounding = e.roundings[i]
 			lane.relative = max(names.Rounding.Relative, 2*roundingUnits[lane.kind])
 		}
 		if rule.expression != nil {
-			b.within(rule.expression, func() { lane.compile(names) })
-			key = append(key, strconv.Itoa(i), t.Lanes[i].Name, rule.Text, b.namesKey(rule.expression))
+			b.within(rule.expression, func() { lane.compile(names, rule.values) })
+			if _, known := keys[rule.expression]; !known {
+				keys[rule.expression] = b.namesKey(rule.expression)
+			}
+			key = append(key, strconv.Itoa(i), t.Lanes[i].Name, rule.Text+rule.key(byName, lane.kind), keys[rule.expression])
 		}
 		c.slack = c.slack || rule.expression == nil || names.Rounding != nil
 		c.lanes = append(c.lanes, lane)
+	}
+	if unlike := b.layout(&arg.field).unlike; unlike != nil {
+		key = b.twinsKey(arg, unlike, e != nil)
 	}
 	c.checkTerms = sync.OnceValue(c.countTerms)
 	return newArray(t, count, c.generate, key)
 }
 
-func (lane *computedLane) compile(names formula.Scope) {
+// key spells what decides a lane beyond its name and its expression. The name of a struct does not tell its kinds.
+func (r laneRule) key(ofNamedStruct bool, kind workload.Kind) string {
+	if !ofNamedStruct && r.values == nil && !r.Mentions(componentName) {
+		return ""
+	}
+	return fmt.Sprint(" ", kind, r.component, r.values)
+}
+
+// twinsKey identifies the fill or the reference of a struct that the APIs declare with other fields.
+// It is the same in all of them, so that what they compute from it is still compared.
+func (b bufferScope) twinsKey(arg *argument, types []workload.Type, isReference bool) []string {
+	which, given := fillOf, arg.at.get("fill")
+	if isReference {
+		which, given = expectOf, arg.at.get("expect")
+	}
+	key := []string{arg.name, fmt.Sprint(b.layout(&arg.field).Values)}
+	if given != nil {
+		key = append(key, given.canonical())
+	}
+	for _, t := range types {
+		key = append(key, lanes.Spelling(t))
+	}
+	for _, e := range which(&arg.field).expressions() {
+		key = append(key, b.namesKey(e), b.c.Params.Get(e.Text))
+	}
+	return key
+}
+
+func (lane *computedLane) compile(names formula.Scope, values []ctype.Value) {
 	e := lane.expression
 	lane.value = e.Compile(names)
+	if values != nil {
+		lane.value = picked(values, lane.value)
+	}
 	written := lane.value
 	if names.Rounding != nil {
 		written = formula.NotingBound(lane.value)
@@ -147,51 +191,4 @@ func (w *slackWriter) add(slack float32) {
 		w.chunk.Slack[w.next] = slack
 	}
 	w.next++
-}
-
-// laneLookup adds i and the arrays so far to the scope's names. A vector that is named whole gives the component.
-func (b bufferScope) laneLookup(component int) func([]string, formula.Index) (formula.Value, error) {
-	return func(path []string, index formula.Index) (formula.Value, error) {
-		if index == nil {
-			return b.lookupVariable(path, component)
-		}
-		return b.lookupElement(path, index, component)
-	}
-}
-
-func (b bufferScope) lookupVariable(path []string, component int) (formula.Value, error) {
-	name := path[0]
-	if name == "i" && len(path) == 1 {
-		return formula.Whole(func(s *formula.State) int64 { return s.I }), nil
-	}
-	hidden := slices.Contains(b.axes, name) || b.c.Params.Get(name) != ""
-	if arg := b.argument(name); arg != nil && arg.isScalar() && !hidden {
-		return b.scalarLane(arg, path, component)
-	}
-	return b.lookup(path, nil)
-}
-
-func (b bufferScope) lookupElement(path []string, index formula.Index, component int) (formula.Value, error) {
-	arg := b.argument(path[0])
-	if arg == nil && path[0] == "expected" && len(path) > 1 {
-		return b.lookupExpected(path[1:], index, component)
-	}
-	if arg == nil || !arg.isBuffer() {
-		return b.lookup(path, index) // which says what is wrong
-	}
-	a := b.before[arg.name]
-	if a == nil {
-		const rule = "a fill reads only earlier buffers, and an output has none unless it has a fill"
-		return formula.Value{}, fmt.Errorf("%s has no contents yet: %s", arg.name, rule)
-	}
-	return readLane(a.typ, path, component, a.element(arg.name, index))
-}
-
-func (b bufferScope) lookupExpected(path []string, index formula.Index, component int) (formula.Value, error) {
-	name := path[0]
-	a := b.expected[name]
-	if a == nil {
-		return formula.Value{}, fmt.Errorf("expected.%s needs an earlier buffer %[1]s that has an expect", name)
-	}
-	return readLane(a.typ, path, component, a.element(name, index))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/npy"
+	"github.com/twinbench/twinbench/workload"
 )
 
 // The endings of data files that are not read.
@@ -35,12 +36,23 @@ func refuseForeignFiles(args *node) {
 			continue // which is reported when it is read
 		}
 		for _, item := range slices.Concat(arg.get("fill").list(), arg.get("expect").list()) {
-			if isForeignFile(item.text) && !slices.Contains(members, filepath.Ext(item.text)) {
+			if isForeignFile(item.text) && !isPartOfArgument(item.text, args) && !slices.Contains(members, filepath.Ext(item.text)) {
 				item.fail("%s: cannot read %s: a data file is .npy, .npz or raw .bin; %s",
 					item.key, item.text, conversion(item.text))
 			}
 		}
 	}
+}
+
+// isPartOfArgument reports whether a text names a field of an element, or of a scalar that may be a struct.
+func isPartOfArgument(text string, args *node) bool {
+	return strings.Contains(text, "].") || slices.ContainsFunc(args.list(), func(arg *node) bool {
+		if !arg.isMap || arg.get("type") == nil || arg.get("count") != nil {
+			return false
+		}
+		_, builtin := workload.ParseType(arg.get("type").text, "")
+		return !builtin && strings.Contains(text, arg.get("name").scalar()+".")
+	})
 }
 
 // memberEndings returns the names of the fields of the items' types, each after a point.

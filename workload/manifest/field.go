@@ -2,8 +2,11 @@ package manifest
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/twinbench/twinbench/internal/format/lanes"
 )
 
 // field is a name with a type and contents: an argument, or a field of a struct.
@@ -12,18 +15,36 @@ type field struct {
 	name   string
 	typ    *template // nil for a struct
 	fields []*field
+	length *expression // of a listed field that is an array
 
 	value, fill, expect contents
 }
 
-// contents says what numbers are: a file, or one expression for all lanes, or one for each.
+// contents says what numbers are: a file, or one expression for all lanes, or one for each, or those of some fields.
 // A nil expression is random.
 type contents struct {
 	file  *template
 	lanes []*expression
+	parts []part // a later one overrides an earlier
 }
 
-func (c contents) given() bool { return c.file != nil || c.lanes != nil }
+// part is the contents of the lanes under a path, which is empty for all lanes.
+type part struct {
+	at    *node
+	path  string
+	lanes []*expression
+}
+
+func (c contents) given() bool { return c.file != nil || c.lanes != nil || c.parts != nil }
+
+// expressions returns all that the contents have.
+func (c contents) expressions() []*expression {
+	all := slices.Clone(c.lanes)
+	for _, p := range c.parts {
+		all = append(all, p.lanes...)
+	}
+	return slices.DeleteFunc(all, func(e *expression) bool { return e == nil })
+}
 
 // These pick one of a field's contents.
 func valueOf(f *field) contents  { return f.value }
@@ -60,8 +81,9 @@ func isStruct(typ *node) bool {
 
 func (f *field) readMembers(list *node) {
 	for _, item := range list.list() {
-		item.only(fieldKeys...)
+		item.only(append([]string{"count"}, fieldKeys...)...)
 		inner := readField(item)
+		inner.length = parseExpression(item.get("count"))
 		if inner.fill.file != nil || inner.expect.file != nil {
 			item.fail("a file holds whole elements, so it belongs to %s and not to its field %s", f.name, inner.name)
 		}
@@ -80,6 +102,11 @@ var yamlNumbers = map[string]string{".inf": "inf", "-.inf": "-inf", ".nan": "nan
 
 func readContents(n *node, owner string) contents {
 	var c contents
+	if isByField(n) {
+		c.parts = readParts(n, "", n.key, owner)
+		slices.SortStableFunc(c.parts, func(a, b part) int { return len(lanes.Steps(a.path)) - len(lanes.Steps(b.path)) })
+		return c
+	}
 	items := n.list()
 	mayBeFile := len(items) == 1 && n.key != "value"
 	for _, item := range items {
@@ -98,6 +125,37 @@ func readContents(n *node, owner string) contents {
 	return c
 }
 
+// isByField reports whether contents are a map of fields, and not a template without quotes.
+func isByField(n *node) bool {
+	return n != nil && n.isMap && (len(n.children) != 1 || !n.children[0].null())
+}
+
+var pathSyntax = regexp.MustCompile(`^(\*|([A-Za-z_]\w*|\[\d+\])(\.[A-Za-z_]\w*|\[\d+\])*)$`)
+
+// readParts reads a map of the fields under a path, which is an owner's value, fill or expect, as key says.
+func readParts(n *node, path, key, owner string) []part {
+	var parts []part
+	for _, entry := range n.entries() {
+		if !pathSyntax.MatchString(entry.key) {
+			entry.fail(`%q is not a field: write as in mass, pos.x or "corner[2].x", or "*" for all the others`, entry.key)
+		}
+		inner := lanes.Join(path, strings.TrimPrefix(entry.key, "*"))
+		if isByField(entry) {
+			parts = append(parts, readParts(entry, inner, key, owner)...)
+			continue
+		}
+		c := readContents(entry.renamed(key), owner)
+		if c.file != nil {
+			entry.fail("a file holds whole elements, so it belongs to %s and not to its field %s", owner, inner)
+		}
+		if c.lanes == nil {
+			entry.fail("the %s of %s is empty", key, lanes.Join(owner, inner))
+		}
+		parts = append(parts, part{at: entry, path: inner, lanes: c.lanes})
+	}
+	return parts
+}
+
 // has reports whether the field, or any within it, has the contents that which picks.
 func (f *field) has(which func(*field) contents) bool {
 	return which(f).given() || slices.ContainsFunc(f.fields, func(inner *field) bool { return inner.has(which) })
@@ -108,11 +166,12 @@ func (f *field) names() []string {
 	names := f.typ.names()
 	for _, c := range []contents{f.value, f.fill, f.expect} {
 		names = append(names, c.file.names()...)
-		for _, e := range c.lanes {
-			if e != nil {
-				names = append(names, e.Names...)
-			}
+		for _, e := range c.expressions() {
+			names = append(names, e.Names...)
 		}
+	}
+	if f.length != nil {
+		names = append(names, f.length.Names...)
 	}
 	for _, inner := range f.fields {
 		names = append(names, inner.names()...)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/twinbench/twinbench/internal/base/random"
+	"github.com/twinbench/twinbench/internal/format/ctype"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
 )
@@ -20,23 +21,27 @@ func (b bufferScope) fill(arg *argument, t workload.Type, count int64) *array {
 		return b.file(arg, arg.fill.file, t, count)
 	}
 	rules := b.laneRules(&arg.field, fillOf)
-	for i, rule := range rules {
-		if rule.expression == nil {
-			rules[i].expression = &expression{Formula: randomFill(t.Lanes[i].Kind), at: arg.at}
+	values := b.layout(&arg.field).Values
+	for i, lane := range t.Lanes {
+		if rules[i].expression != nil {
+			continue
+		}
+		rules[i].expression = &expression{Formula: randomWhole, at: arg.at}
+		rules[i].values = values[lane.Name]
+		if lane.Kind.Real() || rules[i].values != nil {
+			rules[i].Formula = randomReal
 		}
 	}
 	return b.computed(arg, rules, t, count, nil)
 }
 
-func randomFill(kind workload.Kind) *formula.Formula {
-	if kind.Real() {
-		return randomReal
-	}
-	return randomWhole
+// picked returns the one of some values that a fraction in [0, 1) stands for.
+func picked(values []ctype.Value, fraction formula.Value) formula.Value {
+	return formula.Whole(func(s *formula.State) int64 { return values[int(fraction.Real(s)*float64(len(values)))].Number })
 }
 
-// draws returns the numbers of each call of rand() in one lane of a buffer.
-func (s scope) draws(buffer string, lane int, kind workload.Kind) func(call int) formula.Value {
+// draws returns the numbers of each call of rand() in one lane of a buffer, which is given by its index or its name.
+func (s scope) draws(buffer, lane string, kind workload.Kind) func(call int) formula.Value {
 	return func(call int) formula.Value {
 		stream := random.New(s.c.Seed, fmt.Sprint(buffer, " ", lane, " ", call))
 		switch { // a double could round up to 1

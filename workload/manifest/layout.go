@@ -1,9 +1,14 @@
 package manifest
 
 import (
+	"cmp"
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/ctype"
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 )
@@ -12,80 +17,113 @@ import (
 var commonTypes = strings.Fields(`char uchar short ushort int uint long ulong bool size_t
 	half bfloat16 float double half2 bfloat162 float2 float3 float4 cuComplex cuDoubleComplex`)
 
-// typeOf returns a field's type as the API's compiler lays it out.
-func (s scope) typeOf(f *field) workload.Type {
-	t, _ := s.layout(f)
-	return t
+// layout is a field's type in one API.
+type layout struct {
+	ctype.Layout
+
+	// unlike holds the types of all the APIs, if their sources do not declare the same fields.
+	unlike []workload.Type
+
+	assertions []assertion
 }
 
-func (s scope) layout(f *field) (t workload.Type, alignment int64) {
+// assertion is text to follow a source, by which its compiler confirms a layout.
+type assertion struct{ source, text string }
+
+// typeOf returns a field's type as the API's compiler lays it out.
+func (s scope) typeOf(f *field) workload.Type { return s.layout(f).Type }
+
+// layoutKey is the subject under which a field's layout is remembered.
+type layoutKey struct{ *field }
+
+// layout returns the layout of a field, with its count if it is a listed one.
+func (s scope) layout(f *field) *layout {
+	return remembered(s, layoutKey{f}, func() *layout {
+		element := s.elementLayout(f)
+		if f.length == nil {
+			return element
+		}
+		return arrayLayout(f, element, s.whole(f.length, 1))
+	})
+}
+
+func (s scope) elementLayout(f *field) *layout {
 	if f.typ == nil {
-		return s.structLayout(f.fields)
+		return s.structLayout(f)
 	}
 	name := s.expand(f.typ)
-	t, ok := workload.ParseType(name, s.target.api)
-	if !ok {
-		f.at.get("type").fail("there is no type %q; %s", name, suggest.Hint(name, commonTypes))
+	if builtin, ok := ctype.Builtin(s.target.api, name); ok {
+		return &layout{Layout: *builtin}
 	}
-	return t, vectorAlignment(t, s.target.language)
+	l, err := s.namedLayout(f, name)
+	if unknown, ok := errors.AsType[*ctype.UnknownError](err); ok {
+		known := slices.Concat(unknown.Declared, commonTypes)
+		f.at.get("type").fail("there is no type %q; %s", name, suggest.Hint(name, known))
+	}
+	if err != nil {
+		f.at.get("type").fail("%s: %v", f.name, err)
+	}
+	return l
 }
 
-// vectorAlignment returns the alignment of a number or a vector.
-func vectorAlignment(t workload.Type, language backend.Language) int64 {
-	switch {
-	case language.PaddedVectors:
-		return t.Stride
-	case len(t.Lanes) == 2 || len(t.Lanes) == 4:
-		return min(t.Stride, 16)
-	}
-	return t.Lanes[0].Kind.Bytes()
-}
-
-// structLayout places fields as C does.
-func (s scope) structLayout(fields []*field) (t workload.Type, alignment int64) {
+// structLayout places listed fields as C does.
+func (s scope) structLayout(f *field) *layout {
+	l := new(layout)
 	var names []string
-	for _, f := range fields {
-		part, partAlignment := s.layout(f)
-		offset := roundUp(t.Stride, partAlignment)
-		for _, lane := range part.Lanes {
-			lane.Name = strings.TrimSuffix(f.name+"."+lane.Name, ".")
-			lane.Offset += offset
-			t.Lanes = append(t.Lanes, lane)
+	for _, inner := range f.fields {
+		part := s.layout(inner)
+		l.append(f, inner.name, part)
+		l.assertions = append(l.assertions, part.assertions...)
+		names = append(names, part.Type.Name)
+		if part.unlike != nil {
+			inner.at.fail("the APIs give %s other fields, so it cannot be a listed field's type", part.Type.Name)
 		}
-		t.Stride = offset + part.Stride
-		alignment = max(alignment, partAlignment)
-		names = append(names, part.Name)
 	}
-	t.Name = "{" + strings.Join(names, ", ") + "}"
-	t.Stride = roundUp(t.Stride, alignment)
-	return t, alignment
+	l.Type.Name = "{" + strings.Join(names, ", ") + "}"
+	l.Type.Stride = roundUp(l.Type.Stride, l.Alignment)
+	return l
+}
+
+func arrayLayout(f *field, element *layout, length int64) *layout {
+	l := &layout{unlike: element.unlike, assertions: element.assertions}
+	for i := range length {
+		l.append(f, lanes.Index(i), element)
+	}
+	l.Type.Name = element.Type.Name + lanes.Index(length)
+	return l
+}
+
+// append adds a part of the field f after those that the layout has.
+func (l *layout) append(f *field, step string, part *layout) {
+	if len(l.Type.Lanes)+len(part.Type.Lanes) > ctype.MaxLanes {
+		f.at.fail("%s is over the limit of %d numbers in an element", f.name, ctype.MaxLanes)
+	}
+	offset := roundUp(l.Type.Stride, part.Alignment)
+	for _, lane := range part.Type.Lanes {
+		lane.Name = lanes.Join(step, lane.Name)
+		lane.Offset += offset
+		l.Type.Lanes = append(l.Type.Lanes, lane)
+	}
+	if l.Values == nil {
+		l.Values = map[string][]ctype.Value{}
+	}
+	for name, values := range part.Values {
+		l.Values[lanes.Join(step, name)] = values
+	}
+	if part.Opaque != "" {
+		l.Opaque = cmp.Or(l.Opaque, "it has a "+part.Type.Name+", and "+part.Opaque)
+	}
+	l.Type.Stride = offset + part.Type.Stride
+	l.Alignment = max(l.Alignment, part.Alignment)
 }
 
 func roundUp(n, multiple int64) int64 { return backend.CeilDiv(n, multiple) * multiple }
 
-// laneRule is the expression of one lane, nil if it has none, and which component of its vector that lane is.
-type laneRule struct {
-	*expression
-	component int
-}
-
-// laneRules returns a rule for each lane of a field. A struct's own contents serve the lanes whose fields have none.
-func (s scope) laneRules(f *field, which func(*field) contents) []laneRule {
-	var rules []laneRule
-	if f.typ != nil {
-		rules = make([]laneRule, len(s.typeOf(f).Lanes))
+// refuseOpaque fails for an argument whose numbers are needed and cannot be known.
+func (s scope) refuseOpaque(f *field) {
+	if l := s.layout(f); l.Opaque != "" {
+		f.at.get("type").fail("%s cannot be filled or compared as %s, because %s; "+
+			"list the fields that it has in place of the name, or give a buffer of it `role: scratch` and no fill",
+			f.name, l.Type.Name, l.Opaque)
 	}
-	for _, inner := range f.fields {
-		rules = append(rules, s.laneRules(inner, which)...)
-	}
-	own := which(f).lanes
-	if len(own) > 1 && len(own) != len(rules) {
-		f.at.fail("%s has %d components, and is given %d", f.name, len(rules), len(own))
-	}
-	for i := range rules {
-		if rules[i].expression == nil && len(own) > 0 {
-			rules[i] = laneRule{expression: own[i%len(own)], component: i}
-		}
-	}
-	return rules
 }

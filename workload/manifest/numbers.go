@@ -2,43 +2,13 @@ package manifest
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
 	"github.com/twinbench/twinbench/workload/manifest/internal/formula"
 )
-
-// noComponent means that no lane is being computed, so a vector's lane must be named.
-const noComponent = -1
-
-// readLane returns the lane that a path names, of the packed element that at finds.
-// A vector without a lane's name gives the component being computed.
-func readLane(t workload.Type, path []string, component int, at func(*formula.State) []byte) (formula.Value, error) {
-	want := strings.Join(path[1:], ".")
-	var offset int64
-	var names []string
-	matched := 0
-	for _, lane := range t.Lanes {
-		within := want == "" || strings.HasPrefix(lane.Name, want+".")
-		isComponent := within && matched == component
-		if lane.Name == want || isComponent {
-			return reader(lane.Kind, offset, at), nil
-		}
-		if within {
-			matched++
-		}
-		offset += lane.Kind.Bytes()
-		names = append(names, lane.Name)
-	}
-	if names[0] == "" {
-		return formula.Value{}, fmt.Errorf("%s is a plain %s, and has no part %s", path[0], t.Name, want)
-	}
-	return formula.Value{}, fmt.Errorf("name a part of %s: %s", path[0], strings.Join(names, ", "))
-}
 
 func reader(kind workload.Kind, offset int64, at func(*formula.State) []byte) formula.Value {
 	switch kind {

@@ -1,7 +1,7 @@
 package csource
 
 // Reached returns some names, and all that the macros among them stand for.
-func Reached(names map[string]bool, macros map[string]string) map[string]bool {
+func Reached(names map[string]bool, macros ...map[string]string) map[string]bool {
 	all := map[string]bool{}
 	var visit func(map[string]bool)
 	visit = func(names map[string]bool) {
@@ -10,8 +10,10 @@ func Reached(names map[string]bool, macros map[string]string) map[string]bool {
 				continue
 			}
 			all[name] = true
-			if text := macros[name]; text != "" {
-				visit(Names(text))
+			for _, texts := range macros {
+				if text := texts[name]; text != "" {
+					visit(Names(text))
+				}
 			}
 		}
 	}

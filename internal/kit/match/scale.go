@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -36,15 +37,28 @@ type histogram []bin
 
 // Census counts a buffer's expected numbers by their sizes.
 type Census struct {
-	typ   workload.Type
-	lanes []histogram
+	typ    workload.Type
+	lanes  []histogram
+	owners []int // for each lane, the one whose histogram it shares, which is mostly itself
 }
+
+// manyLanes is the number above which the elements of an array field share a histogram, to save memory.
+const manyLanes = 256
 
 // NewCensus returns an empty census.
 func NewCensus(t workload.Type) *Census {
 	c := &Census{typ: t}
-	for range t.Lanes {
-		c.lanes = append(c.lanes, make(histogram, binades))
+	owners := map[string]int{}
+	for i, lane := range t.Lanes {
+		field := strings.Join(slices.DeleteFunc(lanes.Steps(lane.Name), lanes.IsIndex), ".")
+		owner, shared := owners[field]
+		if shared && len(t.Lanes) > manyLanes {
+			c.lanes = append(c.lanes, c.lanes[owner])
+		} else {
+			owner, owners[field] = i, i
+			c.lanes = append(c.lanes, make(histogram, binades))
+		}
+		c.owners = append(c.owners, owner)
 	}
 	return c
 }
@@ -156,6 +170,9 @@ func (c *Census) Scale(tolerance workload.Tolerance) *Scale {
 	pooled := make(histogram, binades)
 	sentinels := make([][]float64, len(c.lanes))
 	for i, h := range c.lanes {
+		if c.owners[i] != i {
+			continue
+		}
 		sentinels[i] = h.takeSentinels()
 		for at, b := range h {
 			pooled[at].count += b.count
@@ -165,6 +182,10 @@ func (c *Census) Scale(tolerance workload.Tolerance) *Scale {
 	whole := max(pooled.typical(), largestBelow(modest, slices.Concat(sentinels...)))
 	scale := new(Scale)
 	for i, h := range c.lanes {
+		if owner := c.owners[i]; owner != i {
+			scale.allowances = append(scale.allowances, scale.allowances[owner])
+			continue
+		}
 		tolerance := tolerance.For(c.typ.Lanes[i].Kind)
 		around := surroundings{
 			lane:   max(h.typical(), largestBelow(modest, sentinels[i])),

@@ -27,7 +27,11 @@ func (j *Job) fitArguments(step *workload.Step, params []backend.Param) error {
 		return fmt.Errorf("%s %s", kernel, j.spellCounts(params, passed))
 	}
 	for i, arg := range passed {
-		if what, fits := j.fits(arg, params[i]); !fits {
+		what, fits := j.fits(arg, params[i])
+		if fits {
+			what, fits = j.fitElements(step, arg, params[i])
+		}
+		if !fits {
 			return fmt.Errorf("%s takes %s as argument %d, and %s is %s",
 				kernel, j.spellParam(params[i]), i+1, cmp.Or(arg.Name, arg.Buffer), what)
 		}

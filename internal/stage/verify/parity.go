@@ -3,6 +3,7 @@ package verify
 import (
 	"slices"
 
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/internal/stage/observation"
 	"github.com/twinbench/twinbench/workload"
@@ -51,7 +52,7 @@ func (v *Verifier) Parity(baseline *Baseline) (observation.Parity, error) {
 	var total match.Result
 	for _, theirs := range baseline.outputs {
 		i := slices.IndexFunc(v.outputs, func(o *output) bool { return o.Key.Contents == theirs.Key.Contents })
-		if i < 0 || v.outputs[i].Unordered {
+		if i < 0 || !v.outputs[i].comparableWith(theirs.Type) {
 			continue
 		}
 		o := v.outputs[i]
@@ -69,8 +70,34 @@ func (v *Verifier) Parity(baseline *Baseline) (observation.Parity, error) {
 	return parity, nil
 }
 
+// comparableWith reports whether the output's elements can be held against a twin's, whose fields may be others.
+func (o *output) comparableWith(theirs workload.Type) bool {
+	return !o.Unordered && (lanes.Same(o.Type, theirs) || !o.AnyOrder && lanes.Shares(o.Type, theirs))
+}
+
+// compareSharedFields compares the fields that an output has in common with a baseline's.
+func (v *Verifier) compareSharedFields(o *output, theirs baselineOutput) (match.Result, observation.Elements, error) {
+	ours, err := o.Snapshot()
+	if err != nil {
+		return match.Result{}, observation.Elements{}, err
+	}
+	var other workload.Chunk
+	if theirs.kept != nil {
+		other, err = theirs.kept.whole(theirs.Buffer.Buffer)
+	} else {
+		other.Data, err = theirs.Snapshot()
+	}
+	if err != nil {
+		return match.Result{}, observation.Elements{}, err
+	}
+	return v.difference(o, outputReference(o.Buffer.Buffer, lanes.Overlay(ours, o.Type, other.Data, theirs.Type)))
+}
+
 func (v *Verifier) compareWithBaseline(o *output, theirs baselineOutput) (match.Result, observation.Elements, error) {
-	if o.hash == theirs.hash && o.Type.Stride == theirs.Type.Stride {
+	if !lanes.Same(o.Type, theirs.Type) {
+		return v.compareSharedFields(o, theirs)
+	}
+	if o.hash == theirs.hash && o.Type.Stride == theirs.Type.Stride && slices.Equal(o.Type.Lanes, theirs.Type.Lanes) {
 		return match.Result{}, observation.Elements{}, nil
 	}
 	hashes := [2]uint64{theirs.hash, o.hash}

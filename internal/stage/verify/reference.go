@@ -108,7 +108,8 @@ func (v *Verifier) expected(ctx context.Context, b workload.Buffer) (*reference,
 		folder = ""
 	}
 	k := v.job.Key(b.Name)
-	key := fmt.Sprintln("reference", v.job.Trial.Workload.Name, k.Size, k.Seed, k.Math, k.Type, k.Count, b.CacheKey)
+	key := fmt.Sprintln("reference", v.job.Trial.Workload.Name, k.Size, k.Seed, k.Math, k.Type, k.Lanes, k.Count,
+		b.CacheKey)
 	start := time.Now()
 	got, err := diskcache.Get(folder, key, func() (values, bool, error) {
 		if err := prepare(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/internal/stage/load"
 	"github.com/twinbench/twinbench/internal/stage/observation"
@@ -72,7 +73,7 @@ func (s *Store) TakeVariant(job *load.Job, from *Verifier) error {
 			continue
 		}
 		i := slices.IndexFunc(from.outputs, func(o *output) bool {
-			return o.Name == b.Name && o.Count == b.Count && o.Type.Name == b.Type.Name
+			return o.Name == b.Name && o.Count == b.Count && o.Type.Name == b.Type.Name && lanes.Same(o.Type, b.Type)
 		})
 		if i < 0 {
 			return fmt.Errorf("%s: the reference, variant %s, has no output %s of %d x %s; "+

@@ -1,6 +1,8 @@
 package formula
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -47,12 +49,12 @@ func (c *compiler) compile(node ast.Node) Value {
 }
 
 func (c *compiler) variable(node ast.Node) Value {
-	path, index := c.path(node)
+	path, index, inner := c.path(node)
 	isPlainName := len(path) == 1 && index == nil
 	if depth := slices.Index(c.indices, path[0]); depth >= 0 && isPlainName {
 		return Whole(func(s *State) int64 { return s.indices[depth] })
 	}
-	v, err := c.Lookup(path, index)
+	v, err := c.lookup(path, index, inner)
 	if err == nil {
 		return v
 	}
@@ -63,27 +65,47 @@ func (c *compiler) variable(node ast.Node) Value {
 	return c.Rounding.constant(constant)
 }
 
-// path takes apart a variable such as p[i].x, from its end.
-func (c *compiler) path(node ast.Node) (path []string, index Index) {
-	for {
-		switch n := node.(type) {
-		case *ast.IdentifierNode:
-			return slices.Insert(path, 0, plain(n.Value)), index
-		case *ast.MemberNode:
-			field, isField := n.Property.(*ast.StringNode)
-			switch {
-			case isField:
-				path = slices.Insert(path, 0, plain(field.Value))
-			case index == nil:
-				index = c.compile(n.Property).Exactly()
-			default:
-				abort.Fail("a buffer takes one index, as in a[row*width + column]")
-			}
-			node = n.Node
-		default:
-			abort.Fail("only a name can be indexed")
+// lookup returns what a path and its indices name.
+func (c *compiler) lookup(path []string, index Index, inner []ast.Node) (Value, error) {
+	if c.LookupWithin != nil {
+		var indices []Index
+		for _, node := range inner {
+			indices = append(indices, c.compile(node).Exactly())
 		}
+		return c.LookupWithin(path, index, indices)
 	}
+	for _, node := range inner {
+		at := slices.Index(path, AnyIndex)
+		number, isPlain := node.(*ast.IntegerNode)
+		switch {
+		case at == 1:
+			return Value{}, ErrSecondIndex
+		case !isPlain:
+			return Value{}, errors.New("only in fill and expect can a field's index be other than a plain number")
+		}
+		path[at] = fmt.Sprintf("[%d]", number.Value)
+	}
+	return c.Lookup(path, index)
+}
+
+// path takes apart a variable such as p[i].corner[k].x. The index is the one that follows a buffer's name.
+func (c *compiler) path(node ast.Node) (path []string, index Index, inner []ast.Node) {
+	switch n := node.(type) {
+	case *ast.IdentifierNode:
+		return []string{plain(n.Value)}, nil, nil
+	case *ast.MemberNode:
+		path, index, inner = c.path(n.Node)
+		if field, isField := n.Property.(*ast.StringNode); isField {
+			return append(path, plain(field.Value)), index, inner
+		}
+		followsBuffer := len(path) == 1 || len(path) == 2 && path[0] == "expected"
+		if followsBuffer && index == nil {
+			return path, c.compile(n.Property).Exactly(), inner
+		}
+		return append(path, AnyIndex), index, append(inner, n.Property)
+	}
+	abort.Fail("only a name can be indexed")
+	return nil, nil, nil
 }
 
 func (c *compiler) call(name string, nodes []ast.Node) Value {

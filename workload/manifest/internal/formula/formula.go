@@ -103,11 +103,22 @@ func (f *Formula) Algebraic() bool {
 // Index gives the index of an array's element.
 type Index = func(*State) int64
 
+// AnyIndex is the step of a path to an element of an array field.
+const AnyIndex = "[]"
+
+// ErrSecondIndex is an index after a buffer's own.
+var ErrSecondIndex = errors.New("a buffer takes one index, as in a[row*width + column]")
+
 // Scope gives names their meaning.
 type Scope struct {
 	// Lookup returns the variable or, if index is not nil, the array element that a
 	// path names: p[i].x has the path p, x, and expected.y[i] has expected, y.
 	Lookup func(path []string, index Index) (Value, error)
+
+	// LookupWithin, if set, takes the place of Lookup, and lets array fields have any expression as an index.
+	// p[i].corner[k].x has the path p, corner, [AnyIndex], x, and k is the first of the inner indices.
+	// For Lookup such an index must be a plain number, and is a step such as "[2]".
+	LookupWithin func(path []string, index Index, inner []Index) (Value, error)
 
 	// Random returns the numbers of the n-th call of rand(). Without it there is no rand().
 	Random func(n int) Value
