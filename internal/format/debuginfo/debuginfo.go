@@ -8,6 +8,7 @@ import (
 	"debug/dwarf"
 	"debug/elf"
 	"debug/macho"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,6 +49,12 @@ func Read(paths []string) (*Info, error) {
 
 // FindStruct returns the struct of a name in an ELF image, such as a CUBIN.
 func FindStruct(image []byte, name string) (Type, error) {
+	// A CUBIN may have the toolkit's version in place of the format's, which package elf refuses.
+	const versionAt = 20
+	if len(image) > versionAt+4 {
+		image = slices.Clone(image)
+		binary.LittleEndian.PutUint32(image[versionAt:], uint32(elf.EV_CURRENT))
+	}
 	f, err := elf.NewFile(bytes.NewReader(image))
 	if err != nil {
 		return Type{}, err
