@@ -29,6 +29,9 @@ func Plan(devices []backend.Info, sweep bench.Sweep) (plan [][]bench.Trial, note
 		if err != nil && note == "" {
 			note = fmt.Sprintf("%s was not checked at every awkward size: %v", sweep.Workload.Name, err)
 		}
+		if sweep.Locals == nil {
+			cases = fitting(cases)
+		}
 		plan = append(plan, slices.DeleteFunc(cases, isKnown)...)
 	}
 	for _, trials := range plan {
@@ -43,6 +46,18 @@ func Plan(devices []backend.Info, sweep bench.Sweep) (plan [][]bench.Trial, note
 		return cmp.Or(cmp.Compare(x.Product(), y.Product()), slices.Compare(x, y))
 	})
 	return plan, note, nil
+}
+
+// fitting leaves out the trials with a local size that nobody asked for, and that their kernels do not take.
+func fitting(cases [][]bench.Trial) [][]bench.Trial {
+	unfit := func(t bench.Trial) bool {
+		v, _ := t.Workload.Variant(t.Case.Variant)
+		return v.OpenLocals && v.Fits != nil && !v.Fits(t.Case, t.Device.API)
+	}
+	for i, trials := range cases {
+		cases[i] = slices.DeleteFunc(trials, unfit)
+	}
+	return slices.DeleteFunc(cases, func(trials []bench.Trial) bool { return len(trials) == 0 })
 }
 
 // awkwardSweeps returns a sweep for each variant, local size and awkward size.

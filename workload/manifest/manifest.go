@@ -81,6 +81,7 @@ func (m *manifest) readVariants(root *node) {
 	for _, override := range overrides {
 		override.only(variantKeys()...)
 		v := readVariant(override.key, root.overlaid(override), files)
+		v.honourAttributes()
 		m.variants = append(m.variants, v)
 		if first := m.variants[0]; !slices.Equal(v.axes, first.axes) {
 			override.fail("variant %s has the size axes %v, and the first has %v", v.Name, v.axes, first.axes)
