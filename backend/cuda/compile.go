@@ -1,8 +1,8 @@
 package cuda
 
 import (
-	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -13,7 +13,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/diskcache"
 	"github.com/twinbench/twinbench/internal/driver/nvrtc"
-	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/internal/format/ptx"
 )
 
@@ -74,12 +74,8 @@ func (t toolchain) compile(source backend.Source) (build, error) {
 	}
 	key := fmt.Sprintf("%q %q %q", in, source.Include, []string{t.compiler.Path, t.compiler.String(), installed})
 	return diskcache.Get(source.CacheDir, key, func() (build, bool, error) {
-		b, err := t.withNVRTC(source, in)
-		if !errors.Is(err, nvrtc.ErrCompile) {
-			return b, err == nil, err
-		}
-		b, err = t.afterRefusal(source, in, b.Log)
-		return b, false, err // the key does not cover nvcc and the host's headers
+		b, byNVRTC, err := t.firstBuild(source)
+		return b, byNVRTC && err == nil, err // the key does not cover nvcc and the host's headers
 	})
 }
 
@@ -87,12 +83,15 @@ func (t toolchain) compile(source backend.Source) (build, error) {
 var deprecation = regexp.MustCompile(
 	`(?m)^nv(rtc|cc):? warning ?: (Support for offline compilation for a|A)rchitectures prior to .*\n?`)
 
-func (t toolchain) withNVRTC(source backend.Source, in nvrtc.Input) (build, error) {
+func (t toolchain) withNVRTC(source backend.Source, added additions) (build, error) {
+	in := t.input(source)
+	in.Text = added.prelude + in.Text
 	b := build{Compiler: t.String(), Options: in.Options}
-	in.Options = slices.Clone(in.Options) // those that follow are not reported
-	if strings.Contains(source.Text, "include") {
+	in.Options = slices.Concat(in.Options, added.options) // those that follow are not reported
+	if strings.Contains(in.Text, "include") {
 		toolkit := nvrtc.IncludeFolders(t.compiler)
 		in.Headers = headersFor(source, toolkit)
+		maps.Copy(in.Headers, added.headers)
 		for _, folder := range slices.Concat(source.Include, toolkit) {
 			in.Options = append(in.Options, "--include-path="+folder)
 		}
@@ -113,13 +112,18 @@ func (b build) params(kernel string) []backend.Param {
 	for _, bytes := range ptx.ParamBytes(b.PTX, b.Lowered[kernel]) {
 		params = append(params, backend.Param{Bytes: bytes})
 	}
-	_, list, _ := strings.Cut(demangle.Filter(b.Lowered[signatureOf(kernel)]), "<void (")
-	if types := csource.Split(strings.TrimSuffix(list, ")>()")); len(types) == len(params) {
-		for i, text := range types {
-			p := csource.ParseParam(text, false)
-			params[i].Type = p.Type
-			params[i].Pointer = p.Pointer
+	m := probedParams.FindStringSubmatch(demangle.Filter(b.Lowered[signatureOf(kernel)]))
+	if m == nil {
+		return params
+	}
+	if types := cdecl.ParseParams(strings.ReplaceAll(m[1], "(anonymous namespace)::", "")); len(types) == len(params) {
+		for i, p := range types {
+			params[i].Type = p.Type.Element()
+			params[i].Pointer = p.Type.Pointers > 0
 		}
 	}
 	return params
 }
+
+// probedParams finds the parameters in the name of the probe. A cast that picks an overload gives it a pointer's type.
+var probedParams = regexp.MustCompile(`twinbench_signature<void (?:\(\*\))?\((.*)\)>\(\)$`)

@@ -28,6 +28,8 @@ var (
 		"INT8_MAX 127", "INT8_MIN (-128)", "UINT8_MAX 255", "INT16_MAX 32767", "INT16_MIN (-32768)",
 		"UINT16_MAX 65535", "INT32_MAX 2147483647", "INT32_MIN (-INT32_MAX-1)", "UINT32_MAX 4294967295U",
 		"INT64_MAX 9223372036854775807LL", "INT64_MIN (-INT64_MAX-1)", "UINT64_MAX (~0ULL)", "SIZE_MAX (~0ULL)",
+		"INT8_C(n) n", "INT16_C(n) n", "INT32_C(n) n", "INT64_C(n) n##LL",
+		"UINT8_C(n) n", "UINT16_C(n) n", "UINT32_C(n) n##U", "UINT64_C(n) n##ULL",
 	)
 	limitsMacros = macros(
 		"CHAR_BIT 8", "SCHAR_MAX 127", "SCHAR_MIN (-128)", "UCHAR_MAX 255", "SHRT_MAX 32767", "SHRT_MIN (-32768)",
@@ -57,9 +59,11 @@ var standIns = func() map[string]string {
 			headers[name] = "#pragma once\n" + text + "\n"
 		}
 	}
-	add("cuda_runtime.h cuda_runtime_api.h cuda.h device_launch_parameters.h device_functions.h", "")
+	add("cuda.h", macros("CUDA_VERSION CUDART_VERSION"))
+	add("cub/cub.cuh", cubForKernels())
+	add("cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h", "")
 	add("string.h cstring assert.h cassert", "")
-	add("stdio.h stdlib.h stddef.h", macros("NULL 0"))
+	add("stdio.h stdlib.h stddef.h", macros("NULL 0", "RAND_MAX 2147483647"))
 	add("cstdio cstdlib cstddef", "#include <stddef.h>\n"+inStd("size_t ptrdiff_t printf abs"))
 	add("stdint.h inttypes.h", integerTypes+stdintMacros)
 	add("cstdint", "#include <stdint.h>\n"+inStd(integerNames))
@@ -77,6 +81,18 @@ var standIns = func() map[string]string {
 	return headers
 }()
 
+// cubForKernels includes the parts of CUB that run within a kernel. The others need the host's library.
+func cubForKernels() string {
+	var text strings.Builder
+	for part := range strings.FieldsSeq(`block/block_adjacent_difference block/block_discontinuity block/block_exchange
+		block/block_histogram block/block_load block/block_merge_sort block/block_radix_sort block/block_reduce
+		block/block_scan block/block_store warp/warp_exchange warp/warp_load warp/warp_merge_sort warp/warp_reduce
+		warp/warp_scan warp/warp_store`) {
+		text.WriteString(ifPresent("cub/"+part+".cuh") + "\n")
+	}
+	return text.String()
+}
+
 // toolkitFirst includes the toolkit's version of a header, which would otherwise define the same macros again later.
 func toolkitFirst(header string) string {
 	return fmt.Sprintf(`#if __has_include(<cuda/std/%[1]s>)
@@ -89,7 +105,7 @@ func toolkitFirst(header string) string {
 func macros(definitions ...string) string {
 	var text strings.Builder
 	for _, definition := range definitions {
-		name, _, _ := strings.Cut(definition, " ")
+		name, _, _ := strings.Cut(strings.Replace(definition, "(", " ", 1), " ")
 		text.WriteString("\n#ifndef " + name + "\n#define " + definition + "\n#endif")
 	}
 	return text.String()

@@ -25,28 +25,35 @@ type nvcc struct {
 	links        []string // pairs of a link's name and the folder of headers that it stands for
 }
 
-// compileWithNVCC compiles the device code of a file that may also hold host code.
-func compileWithNVCC(path, target string, in nvrtc.Input, include []string) (build, error) {
+// withNVCC compiles the device code of a file that may also hold host code.
+func (t toolchain) withNVCC(path string, source backend.Source, added additions) (build, error) {
+	in := t.input(source)
+	in.Text = added.prelude + in.Text
 	folder, err := os.MkdirTemp("", "twinbench-nvcc")
 	if err != nil {
 		return build{}, err
 	}
 	defer os.RemoveAll(folder)
 	n := &nvcc{path: path, folder: folder}
-	options := slices.Clone(in.Options)
-	for _, headers := range include {
+	for name, text := range added.headers {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			return build{}, err
+		}
+	}
+	options := slices.Concat(in.Options, added.options)
+	for _, headers := range source.Include {
 		link, err := n.link(headers)
 		if err != nil {
 			return build{}, err
 		}
 		options = append(options, "-I"+link)
 	}
-	output, err := n.compile(withAddresses(in), options, target)
+	output, err := n.compile(withAddresses(in), options, t.target)
 	if err != nil {
 		return build{}, err
 	}
 	output.Lowered, err = loweredNames(output.PTX, in.Names)
-	return build{Output: output, Compiler: n.name() + " " + target, Options: in.Options}, err
+	return build{Output: output, Compiler: n.name() + " " + t.target, Options: in.Options}, err
 }
 
 // link gives a folder of headers a name that is safe to pass, where the system has links.

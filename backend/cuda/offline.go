@@ -23,7 +23,7 @@ func (cudaBackend) CompileOffline(source backend.Source) (backend.Report, error)
 	tools := toolchain{compiler: compiler, target: target}
 	built, err := tools.compile(source)
 	refusal, refused := errors.AsType[*backend.BuildError](err)
-	if refused && nvrtc.NVCC() == "" && hostError.MatchString(refusal.Log) {
+	if refused && (strings.Contains(refusal.Log, installHeaders) || strings.Contains(refusal.Log, installNVCC)) {
 		err = errors.New(refusal.Error()) // a machine with the whole toolkit may well compile it
 	}
 	return backend.Report{Compiler: tools.String(), Log: strings.TrimSpace(built.Log)}, err

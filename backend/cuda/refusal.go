@@ -1,84 +1,114 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/nvrtc"
-	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
 )
 
 var (
-	textureReference = regexp.MustCompile(`\btexture\s*<`)
-	missingName      = regexp.MustCompile(`^__nv_name_map\(\d+\): error`)
-	hostError        = regexp.MustCompile(
-		`host (functions|variables) are not allowed|(cannot|could not) open source file`)
-	missingHeader = regexp.MustCompile(
-		`(?m)^(.*)\((\d+)\): catastrophic error: (?:cannot|could not) open source file "(.*?)"`)
+	missingName = regexp.MustCompile(`^__nv_name_map\(\d+\): error`)
+
+	// undeclared matches the errors that a missing header leads to.
+	undeclared = regexp.MustCompile(`is undefined|has no member|is not a (template|type name)|` +
+		`must be a (class or )?namespace|no storage class|incomplete type|not a class or struct name`)
+
+	libraryError = regexp.MustCompile(`namespace "(std|thrust|cub)" has no member`)
+
+	graphicsHeader = regexp.MustCompile(`^(GL|GLUT|GLES\d?|EGL|OpenGL|X11|vulkan)/|_interop\.h$|^cuda(E?GL|VDPAU)`)
+
+	// systemHeader matches those of C, C++ and the operating system, which hold nothing of the user's.
+	systemHeader = regexp.MustCompile(`^[a-z_]+$|^(sys|linux|mach|arpa|netinet)/|intrin\.h$|^(` +
+		`complex|conio|ctype|dirent|dlfcn|errno|fcntl|fenv|getopt|io|libgen|locale|malloc|memory|mpi|omp|pthread|` +
+		`sched|semaphore|setjmp|signal|stdarg|stdbool|strings|time|unistd|wchar|[wW]indows)\.h$`)
+
+	toolkitHeader = regexp.MustCompile(`^(cuda|cub/|thrust/|cooperative_groups|curand|cuComplex|mma\.h|math_constants)`)
 )
 
-// afterRefusal turns to nvcc for a file that NVRTC refused for its host code, or else explains the refusal.
-func (t toolchain) afterRefusal(source backend.Source, in nvrtc.Input, log string) (build, error) {
-	explanation := explainSource(source, log)
-	if explanation == "" && hostError.MatchString(log) {
-		if nvcc := nvrtc.NVCC(); nvcc != "" {
-			return compileWithNVCC(nvcc, t.target, in, source.Include)
-		}
-		explanation = explainHostCode(source, log)
+// Words of an explanation which mean that a machine with the whole toolkit may compile the source.
+const (
+	installHeaders = "install the CUDA toolkit's headers"
+	installNVCC    = "nvcc may, and is not installed"
+)
+
+func firstError(log string) string { return (&backend.BuildError{Log: log}).Error() }
+
+// refusal turns NVRTC's refusal into an error that begins with an explanation, if there is one.
+func refusal(err error, log, explanation string) error {
+	if !errors.Is(err, nvrtc.ErrCompile) {
+		return err
 	}
-	if explanation != "" {
-		log = explanation + "\n" + log
-	}
-	return build{}, &backend.BuildError{Log: log}
+	return &backend.BuildError{Log: strings.TrimPrefix(explanation+"\n"+log, "\n")}
 }
 
-// explainSource names a fault that nvcc would find too, or returns "".
-func explainSource(source backend.Source, log string) string {
-	code := csource.Code(source.Text)
-	if at := textureReference.FindStringIndex(code); at != nil {
-		line := strings.Count(code[:at[0]], "\n") + 1
-		return fmt.Sprintf("%s(%d): error: texture references were removed in CUDA 12; "+
-			"pass a pointer and read it with __ldg instead", source.Name, line)
+// explain returns a log's first error with its likely cause, or "" if there is nothing to add.
+func (p *parsed) explain(log string) string {
+	first := firstError(log)
+	if missingName.MatchString(first) {
+		return p.explainNames()
 	}
-	firstError := (&backend.BuildError{Log: log}).Error()
-	if !missingName.MatchString(firstError) {
-		return ""
-	}
-	var kernels []string
-	for _, f := range csource.Functions(source.Text) {
-		if f.Kernel {
-			kernels = append(kernels, f.Name)
+	if m := undefinedName.FindStringSubmatch(first); m != nil {
+		if at, ok := p.IsHostOnly(m[1]); ok {
+			return fmt.Sprintf("%s in device code; the one at %s(%d) is the host's", first, at.File, at.Line)
 		}
 	}
-	wanted := slices.Concat(source.Kernels, source.Symbols)
-	return fmt.Sprintf("%s: error: it does not define %s; its kernels are: %s",
-		source.Name, strings.Join(wanted, " and "), strings.Join(kernels, ", "))
+	switch {
+	case nvrtc.NVCC() == "" && (hostError.MatchString(first) || libraryError.MatchString(first)):
+		return first + "; NVRTC cannot read all of the library that this needs: " + installNVCC
+	case undeclared.MatchString(first) && !libraryError.MatchString(first) && p.absentHeaders() != nil:
+		return first + p.hiddenBy()
+	}
+	return ""
 }
 
-// explainHostCode says what to hide from NVRTC on a machine without nvcc, or returns "".
-func explainHostCode(source backend.Source, log string) string {
-	const fence = "with #ifndef __CUDACC_RTC__ and #endif"
-	var hostLines []string
-	for _, f := range csource.Functions(source.Text) {
-		if f.Host && !f.Kernel {
-			hostLines = append(hostLines, fmt.Sprintf("%d-%d (%s)", f.First, f.Last, f.Name))
-		}
-	}
-	if m := missingHeader.FindStringSubmatch(log); m != nil {
-		file, line, header := m[1], m[2], m[3]
-		if hostLines == nil {
-			return fmt.Sprintf("%s(%s): error: %s was not found; name its folder under include, "+
-				"install the CUDA toolkit's headers, or, if only host code needs it, fence it off %s",
-				file, line, header, fence)
-		}
-		hostLines = slices.Insert(hostLines, 0, fmt.Sprintf("%s (%s, and any other header for the host)", line, header))
-	}
-	if hostLines == nil {
+// hiddenBy names the missing headers, one of which may hold what was not found.
+func (p *parsed) hiddenBy() string {
+	absent := p.absentHeaders()
+	if absent == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s: error: NVRTC cannot compile host code, and nvcc is not installed; "+
-		"install it, or fence off lines %s %s", source.Name, strings.Join(hostLines, ", "), fence)
+	return fmt.Sprintf("; it may be in a header that was not found: %s; %s", listed(absent), remedy(absent))
+}
+
+// absentHeaders returns the headers that were not found, other than the system's.
+func (p *parsed) absentHeaders() []preprocess.Header {
+	var absent []preprocess.Header
+	for _, h := range p.Missing {
+		if !p.hasHeader(h.Name) && !systemHeader.MatchString(h.Name) && !graphicsHeader.MatchString(h.Name) {
+			absent = append(absent, h)
+		}
+	}
+	return absent
+}
+
+func listed(headers []preprocess.Header) string {
+	var names []string
+	for _, h := range headers {
+		names = append(names, h.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func remedy(absent []preprocess.Header) string {
+	const include = "name its folder under include"
+	for _, h := range absent {
+		if toolkitHeader.MatchString(h.Name) {
+			return include + ", or " + installHeaders
+		}
+	}
+	return include
+}
+
+// noteOnMissingHeaders is for the log of a source that compiled without them, since one may have set a macro.
+func (p *parsed) noteOnMissingHeaders() string {
+	absent := p.absentHeaders()
+	if absent == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s: note: compiled without the headers that were not found: %s\n", p.source.Name, listed(absent))
 }

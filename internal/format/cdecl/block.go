@@ -1,8 +1,6 @@
 package cdecl
 
 import (
-	"slices"
-
 	"github.com/twinbench/twinbench/internal/format/preprocess"
 )
 
@@ -159,7 +157,8 @@ func (b *block) using(c *cursor, d *declaration) {
 	if c.accept("namespace") {
 		p := c.path()
 		d.role = directive
-		d.uses = slices.DeleteFunc(slices.Clone(p), func(s step) bool { return s.name == "" })
+		d.uses = p
+		d.declared = b.scope.lookUp(p) != nil
 		if used := b.scope.lookUp(p).members(); used != nil {
 			b.scope.using = append(b.scope.using, used)
 		}

@@ -12,6 +12,8 @@ type declaration struct {
 	function *Function
 	operands []Token // an operator's parameters
 	uses     path    // the namespace of a using directive
+	declared bool    // the source declares that namespace
+	isImage  bool    // it declares texture or surface references
 }
 
 // role is when device code needs a declaration.

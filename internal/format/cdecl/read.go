@@ -33,6 +33,12 @@ func Parse(path, text string, options preprocess.Options) (*Unit, error) {
 	return u, nil
 }
 
+// ParseParams reads a list of parameters on its own, such as a compiler spells out.
+func ParseParams(list string) []Param {
+	u, _ := Parse("", "", preprocess.Options{}) // an empty text is within every limit
+	return u.params(preprocess.Lex(list))
+}
+
 // Kernels returns the kernels that it defines.
 func (u *Unit) Kernels() []*Function {
 	return slices.DeleteFunc(slices.Clone(u.Functions), func(f *Function) bool { return f.Side != Kernel })

@@ -104,9 +104,11 @@ func (b *block) variable(scope *Scope, d *declaration, spec specifiers, one decl
 			scope.unit.Variables = append(scope.unit.Variables, v)
 		}
 	}
-	if !spec.words["constexpr"] && isConst && v.Type.Space == Unstated && !known {
+	isComputed := !isStandard(v.Type.Name) || slices.ContainsFunc(value, func(t Token) bool { return t.Text == "(" })
+	if isConst && isComputed && !known && !spec.words["constexpr"] && v.Type.Space == Unstated {
 		d.role = hostConstant
 	}
+	d.isImage = v.IsImage()
 	return isConst || v.Type.Space != Unstated || v.IsImage() || scope.spaceKeywords
 }
 

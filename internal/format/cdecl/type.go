@@ -97,6 +97,11 @@ func (t Type) String() string {
 	return strings.TrimSpace(text + " " + marks)
 }
 
+// Element spells the type without qualifiers and, if it is a pointer, spells what it points to.
+func (t Type) Element() string {
+	return Type{Name: t.Name, Args: t.Args}.String() + strings.Repeat("*", max(t.Pointers-1, 0))
+}
+
 func brackets(lengths []int64) string {
 	var text strings.Builder
 	for _, length := range lengths {

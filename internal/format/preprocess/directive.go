@@ -54,7 +54,9 @@ func (r *reader) nextInFiles() Token {
 func (r *reader) directive(in *input, hash Token) Token {
 	line := in.restOfLine()
 	hash.site.end = int32(in.at)
-	r.parts[in.part].directives = append(r.parts[in.part].directives, hash.site)
+	if At(line, 0).Text != "pragma" {
+		r.parts[in.part].directives = append(r.parts[in.part].directives, hash.site)
+	}
 	if len(line) == 0 {
 		return Token{}
 	}

@@ -16,7 +16,7 @@ const maxParts = 20_000
 // part is one reading of a file.
 type part struct {
 	path, text string
-	directives []span
+	directives []span      // but for pragmas, which are tokens
 	includes   []inclusion // those that were reached
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/textfile"
 )
 
@@ -18,16 +17,6 @@ const (
 	maxTokens = 4_000_000 // in a source, and apart from those in all that its macros give on the way
 	maxDepth  = 200       // of headers within headers, and of macros within arguments
 )
-
-// Options are what a compiler would be told.
-type Options struct {
-	Language backend.Language // decides the predefined macros; the zero value is for host code
-	Include  []string         // folders of headers, after the source's own
-	Defines  []backend.Define // a function-like macro's name has its parameters, as in "IDX(i,j)"
-
-	// HasHeader tells __has_include of the headers that the compiler has. It may be nil.
-	HasHeader func(name string) bool
-}
 
 // File is a source as the compiler's parser gets it, with what was learnt on the way.
 type File struct {
@@ -119,6 +108,7 @@ func Text(path, text string, options Options) (*File, error) {
 	r.enter(path, strings.TrimPrefix(text, "\ufeff"))
 	e := expander{reader: r, source: r.nextInFiles}
 	for t := e.next(); t.Kind != End; t = e.next() {
+		t.index = int32(len(r.Tokens))
 		r.Tokens = append(r.Tokens, t)
 		if len(r.Tokens) > maxTokens {
 			r.fail(t, "the source is over the limit of %d tokens", maxTokens)

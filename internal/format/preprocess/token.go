@@ -26,8 +26,9 @@ type Token struct {
 	Spaced bool // white space comes before it
 
 	startsLine bool
-	painted    bool // it names a macro that was being expanded, and so stays as it is
-	site       span // its own text, or the whole use of the macro that gave it
+	painted    bool  // it names a macro that was being expanded, and so stays as it is
+	site       span  // its own text, or the whole use of the macro that gave it
+	index      int32 // in [File.Tokens]
 }
 
 // Expansion is one use of a macro. The tokens that it gave share the pointer.

@@ -59,7 +59,7 @@ func (j *Job) Compile() (Build, error) {
 			build.inspect(step, kernel, p.report)
 		}
 		if p.source.Signatures {
-			if err := j.fitArguments(step, kernel.Params()); err != nil {
+			if err := j.fitStep(step, kernel); err != nil {
 				return build, err
 			}
 		}
