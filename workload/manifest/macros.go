@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,9 +19,23 @@ type define struct {
 func readDefines(n *node) []define {
 	var defines []define
 	for _, entry := range n.entries() {
-		defines = append(defines, define{name: identifier(entry, entry.key), value: parseTemplate(entry)})
+		defines = append(defines, define{name: macroName(entry, entry.key), value: parseTemplate(entry)})
 	}
 	return defines
+}
+
+var functionLike = regexp.MustCompile(`^([A-Za-z_]\w*)\((([A-Za-z_]\w*,)*([A-Za-z_]\w*(\.\.\.)?|\.\.\.))?\)$`)
+
+// macroName checks the name of a macro, which has its parameters if it is like a function.
+func macroName(at *node, name string) string {
+	if !strings.Contains(name, "(") {
+		return identifier(at, name)
+	}
+	compact := regexp.MustCompile(`\s*([(),]|\.\.\.)\s*`).ReplaceAllString(name, "$1")
+	if !functionLike.MatchString(compact) {
+		at.fail(`%q is not a macro with parameters: write one in quotes, as in "IDX(i,j)"`, name)
+	}
+	return compact
 }
 
 // readParams reads the parameters of one API or, if api is empty, those that all have.

@@ -3,6 +3,8 @@ package manifest
 import (
 	"regexp"
 	"strings"
+
+	"github.com/twinbench/twinbench/internal/format/preprocess"
 )
 
 var optionStart = regexp.MustCompile(`^--?[A-Za-z]`)
@@ -58,11 +60,7 @@ func optionValue(option string) string {
 	return text
 }
 
-// optionDefine reads NAME or NAME=VALUE.
 func optionDefine(at *node, text string) define {
-	name, value, hasValue := strings.Cut(text, "=")
-	if !hasValue {
-		value = "1"
-	}
-	return define{name: identifier(at, name), value: &template{text: value}}
+	d := preprocess.ParseDefine(text)
+	return define{name: macroName(at, d.Name), value: &template{text: d.Value}}
 }
