@@ -104,6 +104,9 @@ func (e *unfitError) Error() string {
 // settle makes an error the trial's status, if it is the kernel's or the device's.
 // It returns what must stop the request.
 func (m *measurement) settle(a *active, err error) error {
+	if m.settleSimulated(a, err) {
+		return nil
+	}
 	if build, ok := errors.AsType[*backend.BuildError](err); ok {
 		m.listener.Notify(fmt.Sprintf("%s does not compile on %s:\n%s", a.Workload.Name, a.Device.ID, build.Log))
 		a.end(results.BuildError, build.Error())

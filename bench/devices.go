@@ -13,6 +13,9 @@ import (
 type Inventory struct {
 	Devices []backend.Info
 	Absent  map[backend.API]string // why an API has no device
+
+	// Simulators are not among the Devices. Only a [Choice] that asks for one gets it.
+	Simulators []backend.Info
 }
 
 // Twins returns the other devices that are the same card as d.
@@ -27,7 +30,10 @@ func (inv Inventory) Select(c Choice) ([][]backend.Info, error) {
 // Choice selects devices. The zero value is the fastest GPU through all its APIs, else a CPU device.
 type Choice struct {
 	APIs    []backend.API // each that is present, if empty
-	Devices []string      // ids, "gpu", "cpu", "all", or parts of names
+	Devices []string      // ids, "gpu", "cpu", "all", "sim", or parts of names
+
+	// Simulate lets a simulator stand in for an API that has no hardware, if Devices is empty.
+	Simulate bool
 }
 
 // Validate checks what can be checked without a driver.

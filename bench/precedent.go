@@ -44,7 +44,7 @@ func (m *measurement) findReferences(ctx context.Context, trials []*active) erro
 	}
 	m.references.Keep(jobsOf(live))
 	var devices []backend.Info
-	for _, a := range trials {
+	for _, a := range hardwareFirst(trials) {
 		devices = append(devices, a.Device)
 	}
 	return m.each(ctx, live, func(ctx context.Context, a *active) error {
@@ -142,7 +142,7 @@ func (m *measurement) setPrecedents(trials []*active) {
 	maps.DeleteFunc(m.precedents, func(key load.Key, _ precedent) bool {
 		return key.Origin != origin || key.Size != size
 	})
-	for _, a := range liveOf(trials) {
+	for _, a := range hardwareFirst(liveOf(trials)) {
 		if a.Geometry != nil {
 			continue // it is only an experiment
 		}

@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/twinbench/twinbench/backend"
@@ -68,6 +69,13 @@ type Settings struct {
 	// Checker launches each case once for a memory checker, and judges no value.
 	// Buffers have no guards to hide an overrun, and kernels keep their line numbers.
 	Checker bool
+
+	// Instructions, if not 0, is the most that a simulator executes for one launch of a case, in place
+	// of [SimulatedPerSecond] times the timeout. Of a larger case it runs only a sample of the groups.
+	Instructions int64
+
+	// Suspects are the elements whose groups that sample starts with.
+	Suspects []backend.Element
 }
 
 func (s Settings) withDefaults(devices []backend.Info) Settings {
@@ -75,11 +83,13 @@ func (s Settings) withDefaults(devices []backend.Info) Settings {
 	s.Budget = cmp.Or(s.Budget, DefaultBudget)
 	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
 	for _, d := range devices {
-		if d.Kind != backend.CPU {
+		if d.Kind != backend.CPU && !d.Simulated() {
 			s.Cache = cmp.Or(s.Cache, Cold)
 		}
 	}
 	s.Cache = cmp.Or(s.Cache, Warm)
+	isHardware := func(d backend.Info) bool { return !d.Simulated() }
+	s.Untimed = s.Untimed || !slices.ContainsFunc(devices, isHardware)
 	return s
 }
 

@@ -12,7 +12,7 @@ import (
 // suiteSweeps narrows sweeps to what characterises a card: each workload's
 // speed case. A CPU gets one local size, since each costs it a compilation.
 func suiteSweeps(sweeps []bench.Sweep, devices []backend.Info) []bench.Sweep {
-	onCPU := slices.ContainsFunc(devices, func(d backend.Info) bool { return d.Kind == backend.CPU })
+	onCPU := slices.ContainsFunc(devices, func(d backend.Info) bool { return d.Kind == backend.CPU || d.Simulated() })
 	var narrowed []bench.Sweep
 	for _, s := range sweeps {
 		s = withSuiteParams(atSpeedCase(s, devices))

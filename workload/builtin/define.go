@@ -73,7 +73,7 @@ func params(list ...workload.Param) []workload.Param { return list }
 func sizes(cpu, small, large string) func(backend.Info) []backend.Dims {
 	return func(device backend.Info) []backend.Dims {
 		list := large
-		if device.Kind == backend.CPU {
+		if device.Kind == backend.CPU || device.Simulated() {
 			list = cpu
 		} else if device.MemoryBytes < 7<<30 {
 			list = small

@@ -12,6 +12,8 @@ import (
 type Inventory struct {
 	Devices []backend.Info
 	Absent  map[backend.API]string
+
+	Simulators []backend.Info
 }
 
 // Take loads the drivers of the given APIs, or of all, and lists their devices.
@@ -19,14 +21,23 @@ func Take(apis []backend.API) Inventory {
 	backends := backend.Registered()
 	devices := make([][]backend.Info, len(backends))
 	errs := make([]error, len(backends))
+	simulators := make([][]backend.Info, len(backends))
 	var loading sync.WaitGroup // each driver takes a good part of a second to start
 	for i, b := range backends {
-		if len(apis) == 0 || slices.Contains(apis, b.API()) {
-			loading.Go(func() { devices[i], errs[i] = b.Devices() })
+		if len(apis) > 0 && !slices.Contains(apis, b.API()) {
+			continue
 		}
+		loading.Go(func() {
+			devices[i], errs[i] = b.Devices()
+			if simulating, ok := b.(backend.SimulatingBackend); ok {
+				simulators[i] = []backend.Info{simulating.Simulator()}
+			}
+		})
 	}
 	loading.Wait()
-	inv := Inventory{Devices: slices.Concat(devices...), Absent: map[backend.API]string{}}
+	inv := Inventory{
+		Devices: slices.Concat(devices...), Absent: map[backend.API]string{}, Simulators: slices.Concat(simulators...),
+	}
 	for i, err := range errs {
 		if err != nil {
 			inv.Absent[backends[i].API()] = err.Error()
@@ -48,11 +59,13 @@ func ShareCard(a, b []backend.Info) bool {
 }
 
 // Schedule returns the indices of the groups that can run at once, each on cards of its own, and of the rest.
-// A CPU device is among the rest, because the others' work on the host would disturb it.
+// A CPU device or a simulator is among the rest, because the others' work on the host would disturb it.
 func Schedule(groups [][]backend.Info) (together, after []int) {
 	var taken []backend.Info
 	for i, devices := range groups {
-		onCPU := slices.ContainsFunc(devices, func(d backend.Info) bool { return d.Kind == backend.CPU })
+		onCPU := slices.ContainsFunc(devices, func(d backend.Info) bool {
+			return d.Kind == backend.CPU || d.Simulated()
+		})
 		if onCPU || ShareCard(devices, taken) {
 			after = append(after, i)
 			continue

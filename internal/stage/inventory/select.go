@@ -14,6 +14,8 @@ import (
 type Choice struct {
 	APIs    []backend.API
 	Devices []string
+
+	Simulate bool
 }
 
 // Validate checks what can be checked without a driver.
@@ -39,7 +41,11 @@ func registeredNames() string {
 
 // Select returns groups of devices to compare, each with its baseline first.
 func (inv Inventory) Select(c Choice) ([][]backend.Info, error) {
-	usable, err := inv.usable(c.APIs)
+	simulators, err := inv.Simulated(c)
+	if err != nil {
+		return nil, err
+	}
+	usable, err := inv.usable(c.APIs, simulators)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +53,7 @@ func (inv Inventory) Select(c Choice) ([][]backend.Info, error) {
 	case slices.Contains(c.Devices, "all"):
 		return byCard(usable), nil
 	case len(c.Devices) == 0:
-		return [][]backend.Info{slices.MaxFunc(byCard(usable), compareCards)}, nil
+		return [][]backend.Info{byAPI(slices.Concat(simulators, bestCard(usable)))}, nil
 	}
 	var group []backend.Info
 	for _, word := range c.Devices {
@@ -62,25 +68,39 @@ func (inv Inventory) Select(c Choice) ([][]backend.Info, error) {
 		}
 	}
 	if len(byCard(group)) == 1 { // twins have one baseline, however they are named
-		apis := backend.APIs()
-		slices.SortStableFunc(group, func(a, b backend.Info) int {
-			return cmp.Compare(slices.Index(apis, a.API), slices.Index(apis, b.API))
-		})
+		group = byAPI(group)
 	}
 	return [][]backend.Info{group}, nil
 }
 
+// byAPI returns devices in the order in which their APIs serve as a baseline.
+func byAPI(devices []backend.Info) []backend.Info {
+	apis := backend.APIs()
+	return slices.SortedStableFunc(slices.Values(devices), func(a, b backend.Info) int {
+		return cmp.Compare(slices.Index(apis, a.API), slices.Index(apis, b.API))
+	})
+}
+
+// bestCard returns the devices of the fastest hardware, if there is any.
+func bestCard(devices []backend.Info) []backend.Info {
+	cards := byCard(slices.DeleteFunc(slices.Clone(devices), backend.Info.Simulated))
+	if len(cards) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(cards, compareCards)
+}
+
 // usable returns the working devices of the given APIs, each of which must have one, or of all.
-func (inv Inventory) usable(apis []backend.API) ([]backend.Info, error) {
+func (inv Inventory) usable(apis []backend.API, simulators []backend.Info) ([]backend.Info, error) {
 	var usable []backend.Info
-	for _, d := range inv.Devices {
+	for _, d := range slices.Concat(inv.Devices, simulators) {
 		if d.Problem == "" && (len(apis) == 0 || slices.Contains(apis, d.API)) {
 			usable = append(usable, d)
 		}
 	}
 	for _, api := range apis {
 		if !slices.ContainsFunc(usable, func(d backend.Info) bool { return d.API == api }) {
-			return nil, fmt.Errorf("backend %s is not available: %s", api, inv.Why(api))
+			return nil, fmt.Errorf("backend %s is not available: %s%s", api, inv.Why(api), inv.simulatorHint(api))
 		}
 	}
 	if len(usable) == 0 {
@@ -92,6 +112,9 @@ func (inv Inventory) usable(apis []backend.API) ([]backend.Info, error) {
 // matches reports whether a word of a [Choice] names a device.
 func matches(word string, d backend.Info) bool {
 	word = strings.ToLower(word)
+	if d.Simulated() || word == string(backend.Simulated) {
+		return d.Simulated() && namesSimulator(word, d)
+	}
 	if word == string(backend.GPU) || word == string(backend.CPU) {
 		return word == string(d.Kind)
 	}
@@ -115,7 +138,7 @@ func (inv Inventory) noDevice() error {
 	var reasons []string
 	advice := ""
 	for _, b := range backend.Registered() {
-		reasons = append(reasons, b.API().Title()+": "+inv.Why(b.API()))
+		reasons = append(reasons, b.API().Title()+": "+inv.Why(b.API())+inv.simulatorHint(b.API()))
 		if surveyed, ok := b.(backend.SurveyBackend); ok && surveyed.InstallAdvice() != "" {
 			advice += "; " + surveyed.InstallAdvice()
 		}

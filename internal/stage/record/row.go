@@ -25,7 +25,8 @@ type Outcome struct {
 	Addresses     map[string]uint64
 	ReferenceTime time.Duration // spent on references for this trial
 	diagnose.Verdict
-	Causes []string
+	Causes     []string
+	Simulation *diagnose.Simulation // nil on hardware
 
 	Baseline string // the id of the device that it was compared with
 	Parity   results.Agreement
