@@ -1,0 +1,93 @@
+package sim
+
+import "fmt"
+
+// Allocation is a piece of global or constant memory.
+type Allocation struct {
+	Name string // what findings call it
+
+	memory
+	machine *Machine
+	address uint64
+	size    int64
+	space   Space
+	freed   bool
+	onHeap  bool // a kernel allocated it
+	watch   watch
+}
+
+// Address returns what a kernel's pointer to the first byte holds.
+func (a *Allocation) Address() uint64 { return a.address }
+
+// Size returns the number of bytes.
+func (a *Allocation) Size() int64 { return a.size }
+
+// Freed reports whether the memory has been freed.
+func (a *Allocation) Freed() bool { return a.freed }
+
+// Free gives up the memory. Its addresses are never used again, so a later access is a finding.
+func (a *Allocation) Free() {
+	if a.onHeap && !a.freed {
+		a.machine.heapUsed -= heapCost(a.size)
+	}
+	a.freed = true
+	a.memory = memory{}
+}
+
+func (a *Allocation) check(offset, size int64) error {
+	if a.freed {
+		return fmt.Errorf("%s has been freed", a.Name)
+	}
+	if offset < 0 || size < 0 || offset > a.size || size > a.size-offset {
+		return fmt.Errorf("%d bytes at offset %d are outside %s, which has %d", size, offset, a.Name, a.size)
+	}
+	return nil
+}
+
+// Write copies bytes in, and marks them as written.
+func (a *Allocation) Write(offset int64, data []byte) error {
+	if err := a.check(offset, int64(len(data))); err != nil {
+		return err
+	}
+	copy(a.data[offset:], data)
+	a.mark(offset, offset+int64(len(data)), true)
+	return nil
+}
+
+// Read copies bytes out, whether they have been written or not.
+func (a *Allocation) Read(offset int64, data []byte) error {
+	if err := a.check(offset, int64(len(data))); err != nil {
+		return err
+	}
+	copy(data, a.data[offset:])
+	return nil
+}
+
+// Copy copies bytes in from an allocation. Those that had not been written there count as unwritten here.
+func (a *Allocation) Copy(offset int64, source *Allocation, from, size int64) error {
+	if err := a.check(offset, size); err != nil {
+		return err
+	}
+	if err := source.check(from, size); err != nil {
+		return err
+	}
+	a.copyFrom(offset, &source.memory, from, size)
+	return nil
+}
+
+// Mark says whether some bytes count as written. It leaves their values as they are.
+func (a *Allocation) Mark(offset, size int64, written bool) error {
+	if err := a.check(offset, size); err != nil {
+		return err
+	}
+	a.mark(offset, offset+size, written)
+	return nil
+}
+
+// FirstUnwritten returns the offset of the first byte in a range that nothing has written, or -1.
+func (a *Allocation) FirstUnwritten(offset, size int64) (int64, error) {
+	if err := a.check(offset, size); err != nil {
+		return 0, err
+	}
+	return a.firstUnwritten(offset, offset+size), nil
+}
