@@ -25,6 +25,8 @@ func (k *kernel) readDemands(built build) {
 	for i, use := range needs.ImageParams {
 		if i < len(k.params) && !k.params[i].Pointer && k.params[i].Bytes == 8 {
 			k.params[i].Image = use
+		} else {
+			k.demands.Untraced = use // it is in a struct, or behind a pointer
 		}
 	}
 	for lowered, use := range needs.ImageVariables {

@@ -16,6 +16,7 @@ const (
 
 // job describes the scope's case.
 func (s scope) job() *workload.Job {
+	s.checkOwnLocal()
 	job := &workload.Job{Buffers: s.buffers(), Bytes: s.real(s.bytes), Flops: s.real(s.flops)}
 	job.Allow = s.allowedInLocalMemory()
 	if slices.ContainsFunc(job.Buffers, workload.Buffer.NeedsFloat64) {

@@ -6,12 +6,22 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
 )
 
-// ownLocal is the local size in an API's top-level section, which takes the place of the case's. At most one is set.
+// ownLocal is the local size in an API's top-level section. One field is set, or none if the API has the shared one.
 type ownLocal struct {
-	param string        // whose values are its sizes, so that they are swept and shown as any parameter's are
-	axes  []*expression // where it follows from other names
+	axes  []*expression
+	param string // whose values are its several sizes, so that they are swept as any parameter's are
+}
+
+func (l ownLocal) given() bool { return l.axes != nil || l.param != "" }
+
+// followsShared reports whether the API's launches change with the shared local size.
+func (l ownLocal) followsShared() bool {
+	isLocalName := func(name string) bool { return slices.Contains(localNames, strings.ToLower(name)) }
+	mentionsLocal := func(e *expression) bool { return slices.ContainsFunc(e.Names, isLocalName) }
+	return !l.given() || slices.ContainsFunc(l.axes, mentionsLocal)
 }
 
 // readOwnLocal reads sizes as the top-level local has them, or else one expression for each axis.
@@ -29,52 +39,72 @@ func (v *variant) readOwnLocal(t *target, n *node) {
 		items = append(items, strings.Join(item.scalars(), "x"))
 	}
 	sizes, err := workload.ParseSizes(strings.Join(items, ","))
-	if err != nil {
+	areAxes := len(items) == dims && len(slices.Concat(sizes...)) == dims
+	switch {
+	case err != nil || areAxes:
 		t.local.axes = parseExpressions(n)
-		sizes = []backend.Dims{make(backend.Dims, len(t.local.axes))}
-	} else if numbers := slices.Concat(sizes...); len(numbers) == dims && len(sizes) == dims {
-		sizes = []backend.Dims{numbers}
-	}
-	p := workload.Param{Name: t.key + ".local", Swept: true, API: t.api}
-	for _, size := range sizes {
-		if len(size) > dims {
-			n.fail("this local size has more dimensions than global")
+	case len(sizes) == 1:
+		t.local.axes = readStepLocal(&node{file: n.file, line: n.line, key: n.key, text: sizes[0].String()})
+	default:
+		p := workload.Param{Name: t.key + localSuffix, Swept: true, API: t.api}
+		for _, size := range sizes {
+			p.Values = append(p.Values, size.String())
 		}
-		p.Values = append(p.Values, size.String())
-	}
-	if t.local.axes == nil {
 		t.local.param = p.Name
 		v.Params = append(v.Params, p)
 	}
-}
-
-// dropUnusedLocals keeps a variant from being swept over local sizes that no API would take.
-func (v *variant) dropUnusedLocals() {
-	isLocalName := func(name string) bool { return slices.Contains(localNames, strings.ToLower(name)) }
-	for _, t := range v.targets {
-		follows := slices.ContainsFunc(t.local.axes, func(e *expression) bool {
-			return slices.ContainsFunc(e.Names, isLocalName)
-		})
-		hasOwn := t.local.param != "" || t.local.axes != nil
-		if t.steps != nil && (!hasOwn || follows) {
-			return
-		}
+	tooMany := func(size backend.Dims) bool { return len(size) > dims }
+	if len(t.local.axes) > dims || slices.ContainsFunc(sizes, tooMany) {
+		n.fail("this local size has more dimensions than global")
 	}
-	v.Locals = []backend.Dims{nil}
 }
 
-// withOwnLocal returns the scope's case as its API sees it.
-func (s scope) withOwnLocal() workload.Case {
-	c, own := s.c, s.target.local
-	if own.axes != nil {
-		c.Local = s.dims(own.axes)
+// localSuffix ends the name of a parameter that is an API's local size.
+const localSuffix = ".local"
+
+// useOwnLocals makes each API's cases take its own local size. If none needs the shared ones, they are not swept.
+func (v *variant) useOwnLocals() {
+	targets := slices.DeleteFunc(slices.Clone(v.targets), func(t *target) bool { return t.steps == nil })
+	if !slices.ContainsFunc(targets, func(t *target) bool { return t.local.given() }) {
+		return
+	}
+	v.LocalOf = v.localOf
+	v.Locals = v.DefaultLocals()
+	if slices.ContainsFunc(targets, func(t *target) bool { return t.local.followsShared() }) {
+		return
+	}
+	first := workload.Case{Size: v.Sizes[0], Local: v.Locals[0]}
+	for _, p := range v.Params {
+		first.Params = append(first.Params, backend.Define{Name: p.Name, Value: p.Values[0]})
+	}
+	v.Locals = v.Locals[:1]
+	if local := v.localOf(first, targets[0].api); local != nil {
+		v.Locals[0] = local
+	}
+}
+
+// localOf returns a case's local size in an API. It is nil after a mistake, which describing the case reports.
+func (v *variant) localOf(c workload.Case, api backend.API) (local backend.Dims) {
+	own := v.target(api).local
+	if !own.given() {
+		return c.Local
 	}
 	if sizes, err := workload.ParseSizes(c.Params.Get(own.param)); err == nil && len(sizes) == 1 {
-		c.Local = sizes[0]
+		return sizes[0]
 	}
-	isLocal := func(d backend.Define) bool { return strings.HasSuffix(d.Name, ".local") }
-	if slices.ContainsFunc(c.Params, isLocal) {
-		c.Params = slices.DeleteFunc(slices.Clone(c.Params), isLocal) // it is no macro
+	_ = abort.Try(func() { local = v.scope(c, api).dims(own.axes) })
+	return local
+}
+
+// checkOwnLocal fails with the mistake for which a case has no local size.
+func (s scope) checkOwnLocal() {
+	if len(s.c.Local) == 0 {
+		s.dims(s.target.local.axes)
 	}
-	return c
+}
+
+// withoutLocals returns the parameters that are macros.
+func withoutLocals(params workload.Params) workload.Params {
+	isLocal := func(d backend.Define) bool { return strings.HasSuffix(d.Name, localSuffix) }
+	return slices.DeleteFunc(slices.Clone(params), isLocal)
 }

@@ -22,9 +22,8 @@ type scope struct {
 }
 
 func (v *variant) scope(c workload.Case, api backend.API) scope {
-	s := scope{variant: v, target: v.target(api), c: c, memo: newMemo()}
-	s.c = s.withOwnLocal()
-	return s
+	c.Params = withoutLocals(c.Params)
+	return scope{variant: v, target: v.target(api), c: c, memo: newMemo()}
 }
 
 // within runs work, and adds an expression's place and the case to its failure.

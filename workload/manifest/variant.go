@@ -56,7 +56,7 @@ func readVariant(name string, root *node, files *sources) *variant {
 	}
 	v.serial = v.readSerial(root.get("reference"))
 	v.checkLocals()
-	v.dropUnusedLocals()
+	v.useOwnLocals()
 	v.markProblemParams()
 	return v
 }

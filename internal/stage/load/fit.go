@@ -170,7 +170,12 @@ func checkImage(b workload.Buffer, use backend.ImageUse) error {
 
 // checkVariables holds the variables that a kernel takes for images against what its step binds to them.
 func (j *Job) checkVariables(step *workload.Step, kernel backend.Kernel) error {
-	uses := demandsOf(kernel).Images
+	demands := demandsOf(kernel)
+	if demands.Untraced.Form != "" && !j.hasImages() {
+		return fmt.Errorf("%s takes a %s image from a struct or an array, and only a parameter or a symbol can be given one",
+			j.spellKernel(step), demands.Untraced.Form)
+	}
+	uses := demands.Images
 	for _, symbol := range slices.Sorted(maps.Keys(uses)) {
 		use := uses[symbol]
 		err := fmt.Errorf("nothing fills that: add a buffer with %s and `symbol: %s`", imageKeyFor(use), symbol)

@@ -56,10 +56,14 @@ func (j *Job) accesses(step workload.Step, kernel backend.Kernel) []access {
 	return all
 }
 
+func (j *Job) hasImages() bool {
+	return slices.ContainsFunc(j.Description.Buffers, func(b workload.Buffer) bool { return b.Image != nil })
+}
+
 // makeImages gives the job the images that its kernels take, and finds the symbols that stand for them.
 func (j *Job) makeImages() error {
 	j.images = map[imageKey]backend.Image{}
-	if !slices.ContainsFunc(j.Description.Buffers, func(b workload.Buffer) bool { return b.Image != nil }) {
+	if !j.hasImages() {
 		return nil
 	}
 	uses, err := j.imageUses()
