@@ -17,6 +17,7 @@ var (
 
 // fill returns what a buffer holds before the launch.
 func (b bufferScope) fill(arg *argument, t workload.Type, count int64) *array {
+	b.refuseOpaque(&arg.field)
 	if arg.fill.file != nil {
 		return b.file(arg, arg.fill.file, t, count)
 	}

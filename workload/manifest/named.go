@@ -43,12 +43,13 @@ func (s scope) namedLayout(f *field, name string) (*layout, error) {
 	return paired(cmp.Or(own, first), first, all), nil
 }
 
-// twins returns the case's scope in each API that the variant has. Another API's own parameters take their defaults.
+// twins returns the case's scope in an API for each section that the variant has: for its own, the scope itself.
+// Another API's own parameters take their defaults.
 func (s scope) twins() []scope {
 	var twins []scope
-	for _, api := range s.APIs {
+	for _, api := range distinct(s.APIs, func(api backend.API) string { return s.variant.target(api).key }) {
 		twin := s
-		if api != s.target.api {
+		if s.variant.target(api).key != s.target.key {
 			twin.target = s.variant.target(api)
 			twin.memo = newMemo()
 			twin.c.Params = slices.Clone(s.c.Params)
