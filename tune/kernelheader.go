@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
@@ -50,7 +51,8 @@ func WriteKernelHeader(w io.Writer, answers []Answer, api backend.API) error {
 
 type headerWriter struct {
 	strings.Builder
-	taken names // in the present configuration
+	taken     names    // in the present configuration
+	unrolling []string // the names in its unroll pragmas
 }
 
 func (out *headerWriter) line(format string, args ...any) { fmt.Fprintf(out, format+"\n", args...) }
@@ -60,10 +62,12 @@ func (out *headerWriter) configuration(b *block) {
 	out.line("/* %s */", cString(subject+": "+b.config.String()))
 	var all []Launch
 	out.taken = names{}
+	out.unrolling = nil
 	for _, sized := range b.sizes {
 		all = append(all, sized.Launches...)
 	}
 	for _, l := range all {
+		out.unrolling = append(out.unrolling, l.unrolling...)
 		for _, m := range l.Macros {
 			out.taken[m.Name] = true
 		}
@@ -119,6 +123,10 @@ func (out *headerWriter) axes(name string, dims backend.Dims) {
 // macros defines each as the kernel had it. A string in place of one that could not stand here would be another kernel.
 func (out *headerWriter) macros(macros []backend.Define) {
 	for _, m := range macros {
+		if _, err := strconv.ParseInt(m.Value, 10, 32); err == nil && slices.Contains(out.unrolling, m.Name) {
+			out.line("#if defined(__NVCC__) && !defined(%s) /* nvcc expands no macro in an unroll pragma */", m.Name)
+			out.line("enum { %s = %s };\n#endif", m.Name, m.Value)
+		}
 		pasted := strings.ReplaceAll(m.Name+" "+m.Value, "##", "# #") // which the kernel's compiler has accepted
 		if macroValue(pasted) == pasted {
 			out.line("#define %s %s", m.Name, m.Value)

@@ -1,11 +1,14 @@
 package tune
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/testenv"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -72,5 +75,33 @@ func TestAShellReadsTheFlagsAsTheyAre(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+l.Flags()).Output()
 	if err != nil || string(out) != want+"-w\n" {
 		t.Errorf("got %q, %v", out, err)
+	}
+}
+
+func TestNVCCUnrollsAKernelByItsHeader(t *testing.T) {
+	testenv.Program(t, "nvcc")
+	const kernel = `__global__ void k(T *y, int n) {
+#if U > 1
+#pragma unroll U
+#endif
+  for (int i = 0; i < n; i++) y[i] *= y[i + n];
+}`
+	l := launchOf("k", 8, "T=double U=3")
+	l.unrolling = unrollingNames(kernel)
+	a := answerOf("w", "")
+	a.Overall[0].AtSizes = []Sized{{Launches: []Launch{l}}}
+	var source strings.Builder
+	if err := WriteKernelHeader(&source, []Answer{a}, backend.CUDA); err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "k.cu")
+	if err := os.WriteFile(path, []byte(source.String()+source.String()+kernel), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	out, err := exec.CommandContext(t.Context(), "nvcc", "-ptx", path, "-o", path+".ptx").CombinedOutput()
+	ptx, _ := os.ReadFile(path + ".ptx")
+	const want = 3 + 1 // in the unrolled loop, and in the one for the rest
+	if got := strings.Count(string(ptx), "mul.f64"); err != nil || got != want {
+		t.Errorf("%d products, want %d: %v %s", got, want, err, out)
 	}
 }

@@ -1,7 +1,9 @@
 package tune
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/shell"
@@ -18,6 +20,8 @@ type Launch struct {
 	Options        []string        // the compiler's others, without those of the math mode
 	Geometry       backend.Geometry
 	LocalBytes     int64 // given at the launch: CUDA's dynamic shared memory
+
+	unrolling []string // the names in the source's unroll pragmas
 }
 
 // Sized is a configuration's launches at one size.
@@ -69,14 +73,24 @@ func (tn *tuning) launchesOf(c *Config) ([]Launch, error) {
 			Options:  step.Source.Options,
 			Geometry: step.Geometry,
 		}
-		for _, arg := range step.Args {
+		for _, arg := range slices.Concat(step.Args, step.SpareLocal) {
 			l.LocalBytes += arg.LocalBytes
 		}
 		if !slices.ContainsFunc(launches, l.equals) {
+			l.unrolling = unrollingNames(step.Source.Text)
 			launches = append(launches, l)
 		}
 	}
 	return launches, nil
+}
+
+var (
+	unrollPragma = regexp.MustCompile(`#[ \t]*pragma[ \t]+unroll\b.*`)
+	word         = regexp.MustCompile(`\w+`)
+)
+
+func unrollingNames(source string) []string {
+	return word.FindAllString(strings.Join(unrollPragma.FindAllString(source, -1), "\n"), -1)
 }
 
 // addLaunches gives a configuration that is best overall its launches at each size.

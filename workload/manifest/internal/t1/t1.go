@@ -39,7 +39,7 @@ type Program struct {
 	Fingerprint string
 }
 
-var ownKey = regexp.MustCompile(`(?s)^\s*\{.*"(KernelSpecification|ConfigurationSpace)"\s*:`)
+var ownKey = regexp.MustCompile(`"(KernelSpecification|ConfigurationSpace)"\s*:`)
 
 // Is reports whether a text is meant as a T1 file. A manifest may be written in JSON too.
 func Is(text string) bool { return ownKey.MatchString(text) }
