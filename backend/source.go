@@ -32,9 +32,15 @@ type Source struct {
 	CacheDir   string // where to keep the compiled program, if the driver has no cache of its own
 }
 
-// Define is a macro.
+// Define is a macro. The name of one that is like a function has its parameters, as in "IDX(i,j)".
 type Define struct {
 	Name, Value string
+}
+
+// Identifier returns the macro's name without any parameters.
+func (d Define) Identifier() string {
+	name, _, _ := strings.Cut(d.Name, "(")
+	return name
 }
 
 // Expanded returns the text with the macros defined ahead of it, and line

@@ -96,8 +96,20 @@ func TestAKernelIsCutOutOfAnOldProgram(t *testing.T) {
 	if !regexp.MustCompile(`(?s)\.loc\s+1 25 .*\.file\s+1 "[^"]*user\.cu".*local\.h"`).MatchString(b.PTX) {
 		t.Errorf("the lines are not the source's:\n%s", b.PTX)
 	}
-	if !strings.HasPrefix(b.Log, "user.cu: note: compiled without the headers that were not found: cutil.h") {
+	if !strings.HasPrefix(b.Log, "user.cu(3): note: compiled without the headers that were not found: cutil.h") {
 		t.Errorf("the log is %q", b.Log)
+	}
+}
+
+func TestAMissingHeaderThatMayMatterIsWarnedOf(t *testing.T) {
+	b, err := compileText(t, backend.Source{Kernels: []string{"k"}, Text: `#include "config.h"
+#ifndef TILE
+#define TILE 16
+#endif
+__global__ void k(int *y) { *y = TILE; }`})
+	const want = "user.cu(1): warning: compiled without the headers that were not found: config.h; if one sets TILE,"
+	if err != nil || !strings.HasPrefix(b.Log, want) {
+		t.Errorf("%v %q", err, b.Log)
 	}
 }
 

@@ -135,8 +135,8 @@ func headersFor(source backend.Source, toolkit []string) map[string]string {
 	headers := maps.Clone(standIns)
 	var hide, restore string
 	for _, d := range source.Defines {
-		if len(d.Name) <= 2 {
-			hide += fmt.Sprintf("#undef %s\n", d.Name)
+		if len(d.Identifier()) <= 2 {
+			hide += fmt.Sprintf("#undef %s\n", d.Identifier())
 			restore += fmt.Sprintf("#define %s %s\n", d.Name, d.Value)
 		}
 	}

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -26,5 +27,5 @@ func (cudaBackend) CompileOffline(source backend.Source) (backend.Report, error)
 	if refused && (strings.Contains(refusal.Log, installHeaders) || strings.Contains(refusal.Log, installNVCC)) {
 		err = errors.New(refusal.Error()) // a machine with the whole toolkit may well compile it
 	}
-	return backend.Report{Compiler: tools.String(), Log: strings.TrimSpace(built.Log)}, err
+	return backend.Report{Compiler: cmp.Or(built.Compiler, tools.String()), Log: strings.TrimSpace(built.Log)}, err
 }

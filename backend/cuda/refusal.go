@@ -3,7 +3,9 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
@@ -104,11 +106,31 @@ func remedy(absent []preprocess.Header) string {
 	return include
 }
 
-// noteOnMissingHeaders is for the log of a source that compiled without them, since one may have set a macro.
+// systemMacro matches those that no header of the user's would set.
+var systemMacro = regexp.MustCompile(`^(_|WIN(32|64)$|NDEBUG$|UNIX$|APPLE$|MACOSX$|(linux|unix)$)`)
+
+// noteOnMissingHeaders is for the log of a source that compiled without them.
+// It is a warning if the source tests a macro that one of them may have set.
 func (p *parsed) noteOnMissingHeaders() string {
 	absent := p.absentHeaders()
 	if absent == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s: note: compiled without the headers that were not found: %s\n", p.source.Name, listed(absent))
+	var macros []string
+	for _, tested := range p.Undefined {
+		macros = append(macros, tested.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Macros)) {
+		if m := p.Macros[name]; m.Overridable && len(m.Body) > 0 {
+			macros = append(macros, name)
+		}
+	}
+	macros = slices.DeleteFunc(macros, systemMacro.MatchString)
+	place := fmt.Sprintf("%s(%d)", absent[0].File, absent[0].Line)
+	note := "compiled without the headers that were not found: " + listed(absent)
+	if len(macros) == 0 {
+		return fmt.Sprintf("%s: note: %s\n", place, note)
+	}
+	return fmt.Sprintf("%s: warning: %s; if one sets %s, name its folder under include\n",
+		place, note, strings.Join(macros[:min(len(macros), 5)], " or "))
 }

@@ -1,0 +1,5 @@
+package hardware
+
+import "testing"
+
+func TestSources(t *testing.T) { testArchive(t, "sources") }
