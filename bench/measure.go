@@ -189,7 +189,7 @@ func (m *measurement) uploadTogether(ctx context.Context, trials []*active) (boo
 
 func (m *measurement) verifyOptions(a *active) verify.Options {
 	s, name := m.settings, a.Workload.Name
-	options := verify.Options{Timeout: s.Timeout, ByVariant: a.byVariant, Cache: s.ReferenceCache}
+	options := verify.Options{Timeout: s.Timeout, ByVariant: a.byVariant, Cache: s.ReferenceCache, Limit: s.limit()}
 	if s.Against != "" {
 		options.Against = func(key load.Key) (string, error) { return record.FindKept(s.Against, name, key) }
 	}
@@ -210,9 +210,11 @@ func (m *measurement) verifyBefore(ctx context.Context, a *active) (err error) {
 	a.verifier = verify.New(a.job, m.references, m.verifyOptions(a))
 	if m.settings.Checker {
 		a.outcome.Addresses, err = a.verifier.Expose(ctx)
+		a.sight()
 		return err
 	}
 	seen, err := a.verifier.Before(ctx)
+	a.sight()
 	a.outcome.ReferenceTime += a.verifier.ReferenceTime()
 	m.forecast.Note(a.job, a.verifier.LastLaunch().Kernels)
 	if err := cmp.Or(a.observe(seen), err); err != nil {
@@ -225,6 +227,7 @@ func (m *measurement) verifyAfter(ctx context.Context, a *active) error {
 	passes := a.verifier.Passes(m.settings.Rechecks)
 	for pass := 0; pass < passes && a.live(); pass++ {
 		seen, err := a.verifier.After(ctx, pass)
+		a.sight()
 		if err := cmp.Or(a.observe(seen), err); err != nil {
 			return err
 		}
@@ -237,7 +240,7 @@ func (m *measurement) timeAndVerify(ctx context.Context, trials []*active) error
 		return nil // which has seen all that it can in one launch
 	}
 	if !m.settings.Untimed {
-		if err := m.time(ctx, liveOf(trials)); err != nil {
+		if err := m.time(ctx, onHardware(liveOf(trials))); err != nil {
 			return err
 		}
 	}

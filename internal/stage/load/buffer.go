@@ -67,7 +67,7 @@ func (d *Device) buffer(key Key, description workload.Buffer) (*Buffer, error) {
 }
 
 func (b *Buffer) allocate() (err error) {
-	d, guard := b.device, b.Key.GuardBytes
+	d, guard := b.device, b.GuardBytes()
 	b.Guarded, err = d.Alloc(b.Bytes() + 2*guard)
 	if err != nil {
 		return err

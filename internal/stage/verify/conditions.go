@@ -51,6 +51,9 @@ const longLaunch = time.Second
 // Passes returns how many times to call [Verifier.After], for so many rechecks: once
 // more than that, and twice if the third poison has a buffer to fill and costs little.
 func (v *Verifier) Passes(rechecks int) int {
+	if v.simulated() {
+		return v.simulatedPasses()
+	}
 	poisoned := func(b workload.Buffer) bool { return b.Fill == nil && !b.Partial }
 	worthAThird := slices.ContainsFunc(v.job.Description.Buffers, poisoned) && !v.job.Blocks()
 	if worthAThird && v.last.Kernels <= longLaunch {

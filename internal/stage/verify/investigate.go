@@ -90,6 +90,9 @@ func (v *Verifier) experiment(ctx context.Context, failed conditions, inquiries 
 		}
 		q.poisoned.Keep(poisoned)
 	}
+	if v.simulated() { // where there are no guards, and a result never changes alone
+		return v.relaunch(ctx, failed, seen)
+	}
 	if err := v.relaunch(ctx, conditions{poison: failed.poison, secondGuards: other.secondGuards}, seen); err != nil {
 		return err
 	}

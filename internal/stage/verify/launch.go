@@ -49,8 +49,8 @@ func (v *Verifier) launch(ctx context.Context, c conditions) error {
 		return err
 	}
 	v.last = Launch{Kernels: took, Setup: setup}
-	if took > v.options.Timeout {
-		return &TimeoutError{Took: took, Timeout: v.options.Timeout}
+	if took > v.timeout() {
+		return &TimeoutError{Took: took, Timeout: v.timeout()}
 	}
 	v.job.Announce.Doing("checking the result", v.patience())
 	return v.hashOutputs(c)
@@ -96,20 +96,21 @@ func (v *Verifier) hashUntouched() (err error) {
 }
 
 func (v *Verifier) run(c conditions) (time.Duration, error) {
+	v.renewLimit()
 	allowance := grace
 	if v.last == (Launch{}) {
 		allowance = firstGrace
 	}
-	v.job.Announce.Launching(v.options.Timeout, allowance)
+	v.job.Announce.Launching(v.timeout(), allowance)
 	announced := time.Now()
 
 	// The reads between a loop's passes are no part of the time, and so none of the timeout.
 	return v.job.Run(c.poison.of(workload.Buffer{}), func(took time.Duration) error {
-		if took > v.options.Timeout {
-			return &TimeoutError{Took: took, Timeout: v.options.Timeout}
+		if took > v.timeout() {
+			return &TimeoutError{Took: took, Timeout: v.timeout()}
 		}
 		if time.Since(announced) > grace/2 {
-			v.job.Announce.Launching(v.options.Timeout, allowance)
+			v.job.Announce.Launching(v.timeout(), allowance)
 			announced = time.Now()
 		}
 		return nil

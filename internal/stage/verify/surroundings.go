@@ -30,7 +30,7 @@ func guardPattern(buffer int, t workload.Type, second bool, size int64) []byte {
 
 func (v *Verifier) setGuards(second bool) error {
 	for i, b := range v.job.Buffers {
-		guard := b.Key.GuardBytes
+		guard := b.GuardBytes()
 		if guard == 0 {
 			continue
 		}
@@ -83,7 +83,7 @@ func (v *Verifier) checkSurroundings(seen *observation.Verification) (intact boo
 
 // overruns returns the changed elements of each guard that no longer holds its pattern.
 func (v *Verifier) overruns(b *load.Buffer) ([]observation.Elements, error) {
-	guard := b.Key.GuardBytes
+	guard := b.GuardBytes()
 	if guard == 0 {
 		return nil, nil
 	}

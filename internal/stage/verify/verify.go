@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/kit/match"
 	"github.com/twinbench/twinbench/internal/stage/load"
 	"github.com/twinbench/twinbench/internal/stage/observation"
@@ -15,6 +16,7 @@ import (
 // Options say how to verify one job.
 type Options struct {
 	Timeout time.Duration // the longest that one launch may take
+	Limit   backend.Limit // takes the place of the timeout on a simulator
 
 	// ByVariant means that the store holds the reference variant's outputs, for those without an Expect function.
 	ByVariant bool
