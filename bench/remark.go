@@ -2,7 +2,7 @@ package bench
 
 import "github.com/twinbench/twinbench/internal/stage/diagnose"
 
-// remark adds to a trial's outcome how it was launched, and how its loops compare with those of its case's other trials.
+// remark adds to a trial's outcome how it was launched, and how its loops compare with the other trials'.
 func (m *measurement) remark(a *active, trials []*active) {
 	o := &a.outcome
 	remarks, doubts := diagnose.Loops(a.job.Loops())

@@ -36,6 +36,7 @@ func (s suite) images() {
 	s.Cleanup(to.Free)
 
 	kernel := s.shiftKernel()
+	oneGroup := backend.Geometry{Global: spec.Shape, Local: spec.Shape}
 	border := [3]backend.AddressMode{backend.Border, backend.Border, backend.Border}
 	for sampler, want := range map[backend.Sampler][]float32{
 		{}:                              {4, 4, 8, 20, 20, 24},
@@ -54,7 +55,7 @@ func (s suite) images() {
 		s.ok(s.device.Queue(
 			backend.Upload{To: data, From: backend.Bytes([]float32{4, 8, 12, 20, 24, 28})},
 			backend.CopyImage{Image: from, Buffer: data},
-			backend.Launch{Kernel: kernel, Geometry: backend.Geometry{Global: spec.Shape, Local: spec.Shape}, Args: args},
+			backend.Launch{Kernel: kernel, Geometry: oneGroup, Args: args},
 			backend.CopyImage{Image: to, Buffer: data, ToBuffer: true},
 		))
 		if got := backend.Values[float32](s.download(data)); !slices.Equal(got, want) {
@@ -83,7 +84,7 @@ func (s suite) shiftKernel() backend.Kernel {
 	s.ok(err)
 	params := kernel.Params()
 	read := backend.ImageUse{Form: backend.Image2D, Sees: backend.Reals}
-	if len(params) < 2 || params[0].Image != read || params[1].Image.Form != backend.Image2D || !params[1].Image.Writes {
+	if len(params) < 2 || params[0].Image != read || params[1].Image.Form != read.Form || !params[1].Image.Writes {
 		s.Fatalf("the signature is %+v", params)
 	}
 	return kernel

@@ -96,9 +96,11 @@ func (d *device) NewImage(spec backend.ImageSpec, viewed backend.Buffer) (backen
 	object := imageForms[spec.Form].object
 	format := formatOf(spec.Texel)
 	if !slices.Contains(d.imageFormats(object), format) {
-		return nil, fmt.Errorf("%w: this device has no %s images with %s", backend.ErrCannotLaunch, spec.Form, spec.Texel)
+		return nil, fmt.Errorf("%w: this device has no %s images with %s",
+			backend.ErrCannotLaunch, spec.Form, spec.Texel)
 	}
-	if format == (cl.ImageFormat{Order: cl.CL_R, Type: cl.CL_HALF_FLOAT}) && strings.HasPrefix(d.info.Driver, poclName) {
+	singleHalves := cl.ImageFormat{Order: cl.CL_R, Type: cl.CL_HALF_FLOAT}
+	if format == singleHalves && strings.HasPrefix(d.info.Driver, poclName) {
 		return nil, fmt.Errorf("%w: PoCL lists images with %s, and misreads them", backend.ErrCannotLaunch, spec.Texel)
 	}
 	descriptor := cl.ImageDescriptor{Type: object, Width: spec.Shape[0]}

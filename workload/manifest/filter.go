@@ -54,7 +54,7 @@ func (b bufferScope) allowingForFilters(output *argument, t workload.Type, own w
 	return own
 }
 
-// reaches reports whether an image may decide an output through some API: no step takes it only after the output's last.
+// reaches reports whether an image may decide an output through some API: a step takes the output with it, or after it.
 func (v *variant) reaches(image, output *argument) bool {
 	return slices.ContainsFunc(v.targets, func(t *target) bool {
 		seen, reached := false, false
@@ -88,8 +88,8 @@ func (v *variant) filtering(arg *argument) (linear, edges bool) {
 					samplers = append(samplers, passed.sampler.Sampler)
 				}
 			}
-			sampled := arg.role != workload.Out
-			linear = linear || (sampled && !arg.image.at.has("filter") && strings.Contains(s.source.all, "CLK_FILTER_LINEAR"))
+			leftOpen := arg.role != workload.Out && !arg.image.at.has("filter")
+			linear = linear || (leftOpen && strings.Contains(s.source.all, "CLK_FILTER_LINEAR"))
 			edges = edges || (!arg.image.at.has("address") && samplerWithEdges.MatchString(s.source.all))
 		}
 	}
@@ -113,7 +113,7 @@ var blurs sync.Map
 func (b bufferScope) blurOf(arg *argument, edges bool) blur {
 	shape := b.dims(arg.image.shape)
 	contents := b.before[arg.name]
-	if arg.role != workload.In || contents.count != shape.Product() { // kernels write it, so it may be as rough as noise
+	if arg.role != workload.In || contents.count != shape.Product() { // what kernels write may be noise
 		return blur{share: 2 * weightError * float64(len(shape))}
 	}
 	key := fmt.Sprint(contents.key, b.c.Seed, b.c.Size, shape, edges)

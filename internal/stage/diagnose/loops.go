@@ -22,7 +22,8 @@ func Loops(launches [][]workload.Loop) (remarks []string, doubts []Doubt) {
 			unmet = unmet || launch[i].Unmet > 0
 		}
 		if unmet {
-			text := fmt.Sprintf("the loop reached its bound with %s still false, after %s", loop.Until, spellPasses(loop))
+			text := fmt.Sprintf("the loop reached its bound with %s still false, after %s",
+				loop.Until, spellPasses(loop))
 			doubts = append(doubts, Doubt{Caveat: results.Unfinished, Text: text})
 		} else {
 			remarks = append(remarks, fmt.Sprintf("%s until %s", spellPasses(loop), loop.Until))

@@ -172,7 +172,8 @@ func checkImage(b workload.Buffer, use backend.ImageUse) error {
 func (j *Job) checkVariables(step *workload.Step, kernel backend.Kernel) error {
 	demands := demandsOf(kernel)
 	if demands.Untraced.Form != "" && !j.hasImages() {
-		return fmt.Errorf("%s takes a %s image from a struct or an array, and only a parameter or a symbol can be given one",
+		return fmt.Errorf("%s takes a %s image from a struct or an array, "+
+			"and only a parameter or a symbol can be given one",
 			j.spellKernel(step), demands.Untraced.Form)
 	}
 	uses := demands.Images

@@ -98,7 +98,10 @@ func (j *Job) imageUses() (map[imageKey]backend.ImageUse, error) {
 				return nil, fmt.Errorf("%s: kernels take %s as a %s image and as a %s one, and it cannot be both",
 					j.Trial.Origin(), a.buffer, known.Form, a.Form)
 			}
-			uses[key] = backend.ImageUse{Form: a.Form, Writes: known.Writes || a.Writes, Sees: cmp.Or(known.Sees, a.Sees)}
+			known.Form = a.Form
+			known.Writes = known.Writes || a.Writes
+			known.Sees = cmp.Or(known.Sees, a.Sees)
+			uses[key] = known
 		}
 	}
 	return uses, nil
@@ -147,18 +150,30 @@ func (b *Buffer) image(spec backend.ImageSpec) (backend.Image, error) {
 	return image, nil
 }
 
+// findVariables finds the symbols that steps bind. One that no kernel takes
+// for an image, and that has room for its buffer, takes the contents as any symbol does.
 func (j *Job) findVariables() (err error) {
 	j.variables = map[variable]backend.Buffer{}
+	takenForImage := map[string]bool{}
+	for i, step := range j.Description.Steps {
+		for _, a := range j.accesses(step, j.kernels[i]) {
+			takenForImage[a.symbol] = true
+		}
+	}
 	programs := j.programs()
 	for i, step := range j.Description.Steps {
-		for symbol := range step.Bound {
-			v := variable{source: step.Source, name: symbol}
+		for name, buffer := range step.Bound {
+			v := variable{source: step.Source, name: name}
 			if j.variables[v] != nil {
 				continue
 			}
-			j.variables[v], err = programs[i].compiled.Symbol(symbol)
+			j.variables[v], err = programs[i].compiled.Symbol(name)
 			if err != nil {
 				return err
+			}
+			memory, err := j.variables[v].Slice(0, j.Buffer(buffer).Bytes())
+			if err == nil && !takenForImage[name] {
+				j.symbols = append(j.symbols, symbol{buffer: buffer, memory: memory})
 			}
 		}
 	}
