@@ -42,7 +42,8 @@ func (l Launch) Flags() string {
 func (l Launch) equals(other Launch) bool {
 	sameCode := l.Kernel == other.Kernel && l.Source == other.Source && slices.Equal(l.Macros, other.Macros)
 	a, b := l.Geometry, other.Geometry
-	return sameCode && slices.Equal(a.Global, b.Global) && slices.Equal(a.Local, b.Local) && l.LocalBytes == other.LocalBytes
+	sameShape := slices.Equal(a.Global, b.Global) && slices.Equal(a.Local, b.Local)
+	return sameCode && sameShape && l.LocalBytes == other.LocalBytes
 }
 
 // block returns the local size, with as many axes as the launch has.

@@ -18,7 +18,7 @@ import (
 // The steps that an expression may take, by how often it is worked out.
 const (
 	stepsOnce  = 1_000_000
-	stepsOften = 2_000 // for each configuration or element
+	stepsOften = 5_000 // for each configuration or element
 )
 
 // expression is Python and its place in the file.

@@ -37,9 +37,9 @@ var (
 	word     = regexp.MustCompile(`\w+`)
 	fastMath = regexp.MustCompile(`use_fast_math|fast-relaxed-math|unsafe-math`)
 
-	// hostOption matches what is meant for a host's compiler or picks a card, which a kernel's result does not depend on.
-	hostOption = regexp.MustCompile(`(?:^| )(?:-O[1-3]\b|--?(?:Xcompiler|compiler-options|ccbin|arch|gpu-architecture|` +
-		`gencode|generate-code|code|gpu-code)[= ]\S+)`)
+	// hostOption matches what is meant for a host's compiler or picks a card, and so changes no result.
+	hostOption = regexp.MustCompile(`(?:^| )(?:-O[1-3]\b|--?(?:Xcompiler|compiler-options|ccbin|` +
+		`arch|gpu-architecture|gencode|generate-code|code|gpu-code)[= ]\S+)`)
 )
 
 func (f *file) readKernel() {
