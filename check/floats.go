@@ -95,6 +95,9 @@ func (h *hunt) verifyPastFloats(ctx context.Context, settings bench.Settings, tr
 		return nil, giveUp(err.Error())
 	}
 	for _, e := range entries {
+		if e.Device.Simulated() && e.Row.Status == results.Skipped {
+			continue // its row says so, and hardware may have run the case
+		}
 		if e.Row.Status == results.Timeout || e.Row.Status == results.Skipped {
 			return nil, giveUp(e.Row.Message)
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/internal/base/table"
 	"github.com/twinbench/twinbench/internal/base/units"
@@ -188,6 +189,10 @@ func (f *tuneFlags) search(cmd *cobra.Command, r request, record *bench.Record) 
 	groups, err := r.selectDevices(cmd.Context(), session)
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(slices.Concat(groups...), backend.Info.Simulated) {
+		return nil, errors.New("a simulator gives no time, so there is nothing to tune on it; " +
+			"`check --device sim --param NAME=...` tries the configurations' results")
 	}
 	if flags := f.impliedFlags(r.sweeps[0].Workload); flags != nil {
 		console.say(fmt.Sprintf("%s asks for %s", r.sweeps[0].Workload.Origin, flags))

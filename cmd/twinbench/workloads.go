@@ -26,8 +26,8 @@ func findWorkload(name string) (*workload.Workload, error) {
 		return nil, fmt.Errorf("%s is a kernel, not a manifest; `twinbench init` writes a manifest for it", name)
 	}
 	if slices.Contains([]string{".c", ".cc", ".cpp", ".py"}, filepath.Ext(name)) {
-		return nil, fmt.Errorf("%s is not a manifest; `twinbench init KERNEL %[1]s` writes one with it as the reference",
-			name)
+		return nil, fmt.Errorf(
+			"%s is not a manifest; `twinbench init KERNEL %[1]s` writes one with it as the reference", name)
 	}
 	_, err := os.Stat(name)
 	looksLikePath := strings.ContainsAny(name, `./\`)

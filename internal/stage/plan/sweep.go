@@ -97,6 +97,9 @@ func (s Sweep) SizesFor(devices []backend.Info) []backend.Dims {
 			return s.Workload.Sizes(d)
 		}
 	}
+	if hardware := slices.DeleteFunc(slices.Clone(devices), backend.Info.Simulated); len(hardware) > 0 {
+		devices = hardware
+	}
 	byMemory := func(a, b backend.Info) int { return cmp.Compare(a.MemoryBytes, b.MemoryBytes) }
 	return s.Workload.Sizes(slices.MinFunc(devices, byMemory))
 }
