@@ -33,6 +33,9 @@ type Outcome struct {
 
 	// Kernels is the facts about each kernel's first launch, under [Settings.Inspect].
 	Kernels []KernelFacts
+
+	// Simulation is nil unless the trial was launched on a simulator.
+	Simulation *Simulation
 }
 
 // KernelFacts is how a kernel was built and launched.

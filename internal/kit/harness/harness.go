@@ -44,16 +44,20 @@ func Sources(device backend.Info) [programs]backend.Source {
 
 // Harness is the harness on one device.
 type Harness struct {
-	device   backend.Device
-	programs [programs]backend.Program // as in Sources; the comparing ones are compiled on first use
-	result   backend.Buffer
-	wide     backend.Geometry // fills the device
+	device    backend.Device
+	simulator backend.SimulatedDevice   // nil for hardware; see host.go
+	programs  [programs]backend.Program // as in Sources; the comparing ones are compiled on first use
+	result    backend.Buffer
+	wide      backend.Geometry // fills the device
 }
 
 const resultBytes = 16
 
 // New compiles the harness for a device.
 func New(device backend.Device) (*Harness, error) {
+	if simulator, ok := device.(backend.SimulatedDevice); ok {
+		return &Harness{device: device, simulator: simulator}, nil
+	}
 	info := device.Info()
 	groups := 8 * info.ComputeUnits
 	local := min(256, info.MaxLocalSize, info.MaxLocalDims[0])
@@ -75,7 +79,9 @@ func New(device backend.Device) (*Harness, error) {
 
 // Free releases what the harness holds.
 func (h *Harness) Free() {
-	h.result.Free()
+	if h.result != nil {
+		h.result.Free()
+	}
 	for _, p := range h.programs {
 		if p != nil {
 			p.Free()
@@ -105,6 +111,9 @@ func (h *Harness) Gate(turns int64) backend.Command {
 
 // Fill returns a launch that sets every byte of a buffer.
 func (h *Harness) Fill(b backend.Buffer, value byte) backend.Command {
+	if h.simulator != nil {
+		return backend.Poison{Buffer: b, Value: value}
+	}
 	word := backend.Scalar(uint32(value) * 0x01010101)
 	return h.launch(0, "fill", h.wide, backend.Arg{Buffer: b}, backend.Scalar(b.Bytes()), word)
 }
@@ -121,19 +130,25 @@ func (h *Harness) fold(program int, name string, args ...backend.Arg) ([]uint32,
 
 // Hash returns a hash of a buffer's bytes and their positions, the same on every device.
 func (h *Harness) Hash(b backend.Buffer) (uint64, error) {
+	if h.simulator != nil {
+		return hashOnHost(h.device, b)
+	}
 	words, err := h.fold(0, "hash", backend.Arg{Buffer: b}, backend.Scalar(b.Bytes()))
 	return uint64(words[1])<<32 | uint64(words[0]), err
 }
 
 // Address returns a buffer's address, as kernels see it.
 func (h *Harness) Address(b backend.Buffer) (uint64, error) {
+	if h.simulator != nil {
+		return h.simulator.Address(b), nil
+	}
 	words, err := h.fold(0, "address", backend.Arg{Buffer: b})
 	return uint64(words[1])<<32 | uint64(words[0]), err
 }
 
 // CanCompare reports whether [Harness.Compare] takes a kind of number.
 func (h *Harness) CanCompare(kind workload.Kind) bool {
-	return kind.Real() && (kind != workload.Double || h.device.Info().Float64)
+	return h.simulator == nil && kind.Real() && (kind != workload.Double || h.device.Info().Float64)
 }
 
 // Compare compares two buffers of reals. It never passes what the host would

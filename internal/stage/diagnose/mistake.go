@@ -51,14 +51,15 @@ func (m Mistake) String() string {
 }
 
 var whatHappened = map[results.Finding]string{
-	results.WrongValue:       "wrong",
-	results.UnwrittenOutput:  "never written",
-	results.OutOfBoundsWrite: "written past its end",
-	results.OutOfBoundsRead:  "computed from memory outside a buffer",
-	results.InputModified:    "modified, though it is an input",
-	results.Unstable:         "different from one run to the next",
-	results.Race:             "raced for",
-	results.MisalignedAccess: "accessed out of alignment",
+	results.WrongValue:        "wrong",
+	results.UnwrittenOutput:   "never written",
+	results.OutOfBoundsWrite:  "written past its end",
+	results.OutOfBoundsRead:   "computed from memory outside a buffer",
+	results.InputModified:     "modified, though it is an input",
+	results.Unstable:          "different from one run to the next",
+	results.Race:              "raced for",
+	results.UninitializedRead: "read before anything wrote there",
+	results.MisalignedAccess:  "accessed out of alignment",
 }
 
 // what says what happened to the elements.
