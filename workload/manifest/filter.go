@@ -83,7 +83,7 @@ func (v *variant) filtering(arg *argument) (linear, edges bool) {
 	samplers := []backend.Sampler{arg.image.Sampler}
 	for _, t := range v.targets {
 		for _, s := range t.steps {
-			for _, passed := range s.args {
+			for _, passed := range s.passed {
 				if passed.sampler != nil && slices.Contains(s.args, arg) {
 					samplers = append(samplers, passed.sampler.Sampler)
 				}

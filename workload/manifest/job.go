@@ -54,7 +54,7 @@ func (s scope) launch(step *step, programs programs) workload.Step {
 	own.c.Local = launch.Geometry.Local
 	launch.Kernel = own.expand(step.kernel)
 	launch.Source = programs.source(step, own.macros(step, launch.Kernel))
-	for _, arg := range step.args {
+	for _, arg := range step.passed {
 		switch {
 		case arg.sampler != nil:
 			launch.Args = append(launch.Args, workload.Arg{Name: arg.name, Sampler: &arg.sampler.Sampler})

@@ -20,7 +20,8 @@ func (v *variant) readStepArguments(s *step, t *target, l levels) {
 		}
 	}
 	lists = append(lists, v.passed)
-	s.args = lists[0]
+	s.passed = lists[0]
+	s.args = slices.DeleteFunc(slices.Clone(s.passed), func(arg *argument) bool { return arg.sampler != nil })
 	isLocal := func(arg *argument) bool { return arg.role == roleLocal }
 	hasLocal := func(args []*argument) bool { return slices.ContainsFunc(args, isLocal) }
 	if i := slices.IndexFunc(lists, hasLocal); i > 0 && !t.language.LocalParameters {

@@ -22,6 +22,7 @@ type step struct {
 	symbols             []string
 	cooperative         bool
 
+	passed     []*argument // args, with the samplers in their places
 	spareLocal []*argument // local memory that args leaves out
 	bound      []*argument // the images that its symbols stand for
 }
