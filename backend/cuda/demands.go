@@ -13,10 +13,10 @@ import (
 )
 
 // Demands implements [backend.DemandingKernel].
-func (k *kernel) Demands() backend.Demands { return k.demands }
+func (k *signature) Demands() backend.Demands { return k.demands }
 
 // readDemands reads the kernel's code, since to its signature a texture or a surface is only an integer.
-func (k *kernel) readDemands(built build) {
+func (k *signature) readDemands(built build) {
 	needs := ptx.ReadNeeds(built.PTX, k.symbol)
 	k.demands = backend.Demands{
 		Cooperative: needs.GridSync, Heap: needs.Malloc, LocalMemory: needs.DynamicShared,
@@ -45,7 +45,7 @@ func (b build) variableName(lowered string) string {
 }
 
 // writes reports whether the kernel takes an image for a surface.
-func (k *kernel) writes(p backend.Param) bool {
+func (k *signature) writes(p backend.Param) bool {
 	return cmp.Or(p.Image, k.demands.Untraced).Writes
 }
 

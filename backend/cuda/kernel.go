@@ -8,12 +8,23 @@ import (
 	"github.com/twinbench/twinbench/internal/driver/cu"
 )
 
+// signature is what a kernel's code says of it, whatever runs it.
+type signature struct {
+	name, symbol string
+	params       []backend.Param
+	demands      backend.Demands
+}
+
+func (b build) signature(name string) signature {
+	s := signature{name: name, symbol: b.Lowered[name], params: b.params(name)}
+	s.readDemands(b)
+	return s
+}
+
 type kernel struct {
+	signature
 	device        *device
-	name, symbol  string
 	function      uintptr
-	params        []backend.Param
-	demands       backend.Demands
 	maxLocalSize  int64
 	registers     int64
 	privateBytes  int64
@@ -23,11 +34,10 @@ type kernel struct {
 
 func (p *program) findKernel(name string) (*kernel, error) {
 	d := p.device
-	k := &kernel{device: d, name: name, symbol: p.built.Lowered[name], params: p.built.params(name)}
+	k := &kernel{device: d, signature: p.built.signature(name)}
 	if err := d.call(d.ModuleGetFunction, &k.function, p.module, k.symbol); err != nil {
 		return nil, err
 	}
-	k.readDemands(p.built)
 	return k, cmp.Or(
 		k.readAttribute(&k.maxLocalSize, cu.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
 		k.readAttribute(&k.registers, cu.CU_FUNC_ATTRIBUTE_NUM_REGS),
@@ -44,7 +54,7 @@ func (k *kernel) readAttribute(into *int64, which int) error {
 	return err
 }
 
-func (k *kernel) Params() []backend.Param { return k.params }
+func (k *signature) Params() []backend.Param { return k.params }
 
 func (k *kernel) Resources(localSize, localBytes int64) backend.Resources {
 	return backend.Resources{
@@ -100,16 +110,24 @@ func (k *kernel) launch(l backend.Launch) error {
 	return d.call(d.LaunchCooperative, args...)
 }
 
+// What a card's buffers and images have in common with the simulator's.
+type (
+	addressed interface{ pointer() uint64 }
+	handled   interface{ handle(writes bool) uint64 }
+)
+
+func (b *buffer) pointer() uint64 { return b.address }
+
 // pack returns the bytes of each argument, and the dynamic shared memory that the launch asks for.
-func (k *kernel) pack(args []backend.Arg) (values [][]byte, shared int64) {
+func (k *signature) pack(args []backend.Arg) (values [][]byte, shared int64) {
 	values = make([][]byte, 0, len(args))
 	for _, arg := range args {
 		switch {
 		case arg.Buffer != nil:
-			values = append(values, backend.Scalar(address(arg.Buffer, 0)).Value)
+			values = append(values, backend.Scalar(arg.Buffer.(addressed).pointer()).Value)
 		case arg.Image != nil:
 			writes := len(values) < len(k.params) && k.writes(k.params[len(values)])
-			values = append(values, backend.Scalar(arg.Image.(*image).handle(writes)).Value)
+			values = append(values, backend.Scalar(arg.Image.(handled).handle(writes)).Value)
 		case arg.Value != nil:
 			values = append(values, arg.Value)
 		default:
@@ -120,7 +138,7 @@ func (k *kernel) pack(args []backend.Arg) (values [][]byte, shared int64) {
 }
 
 // checkValues is needed because the driver reads as many bytes as the kernel declares, whatever it was given.
-func (k *kernel) checkValues(values [][]byte) error {
+func (k *signature) checkValues(values [][]byte) error {
 	if len(values) != len(k.params) {
 		return fmt.Errorf("%s takes %d arguments, not %d", k.name, len(k.params), len(values))
 	}
