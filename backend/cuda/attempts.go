@@ -22,8 +22,10 @@ type additions struct {
 }
 
 var (
-	hostError = regexp.MustCompile(
-		`not allowed in JIT mode|host (functions|variables) are not allowed|(cannot|could not) open source file`)
+	// hostError matches what NVRTC refuses and nvcc may take.
+	hostError = regexp.MustCompile(`not allowed in JIT mode|host (functions|variables) are not allowed|` +
+		`(cannot|could not) open source file|dynamic initialization is not supported for a __device__|` +
+		`"register" storage class|without '.sync' is not supported`)
 	undefinedName = regexp.MustCompile(`error: identifier "(\w+)" is undefined`)
 
 	// finalError matches the refusals that another compiler would repeat.
@@ -42,10 +44,8 @@ func (t toolchain) firstBuild(source backend.Source) (b build, byNVRTC bool, err
 		return t.cutBuild(p, false)
 	}
 	b, err = t.withNVRTC(source, additions{})
-	if prelude := p.define(undefinedNames(b.Log), impliedNames); prelude != "" {
-		b, err = t.withNVRTC(source, additions{prelude: prelude})
-	}
-	if errors.Is(err, nvrtc.ErrCompile) && hostError.MatchString(b.Log) {
+	mendable := hostError.MatchString(b.Log) || p.define(undefinedNames(b.Log), impliedNames) != ""
+	if errors.Is(err, nvrtc.ErrCompile) && mendable {
 		return t.cutBuild(p, true)
 	}
 	return b, true, refusal(err, b.Log, p.explain(b.Log))
@@ -63,7 +63,7 @@ func (t toolchain) cutBuild(p *parsed, triedWhole bool) (b build, byNVRTC bool, 
 	code := p.deviceCode()
 	b, err = t.withNVRTC(code.forNVRTC())
 	if !errors.Is(err, nvrtc.ErrCompile) {
-		b.Log += p.noteOnMissingHeaders()
+		b.Log += p.noteOnMissingHeaders() + code.noteOnMasks()
 		return b, true, err
 	}
 	first := firstError(b.Log)

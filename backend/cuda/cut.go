@@ -99,13 +99,16 @@ func (d deviceCode) forNVCC() (backend.Source, additions) {
 }
 
 func (d deviceCode) rewrite(missing func(preprocess.Header) string) (backend.Source, additions) {
-	added := additions{prelude: providedNamespaces + d.define(d.cut.Names, impliedNames)}
+	added := additions{prelude: backend.LineMark(1, "twinbench") + providedNamespaces + d.define(d.cut.Names, impliedNames)}
 	var edits []preprocess.Edit
 	for _, tokens := range d.cut.Dropped {
 		edits = append(edits, preprocess.Edit{Tokens: tokens})
 	}
 	for _, tokens := range d.cut.Images {
 		edits = append(edits, preprocess.Edit{Tokens: tokens, Prefix: "__constant__ "})
+	}
+	for _, tokens := range d.cut.Reals { // NVRTC would not work out one that depends on another
+		edits = append(edits, preprocess.Edit{Tokens: tokens, Prefix: "constexpr "})
 	}
 	if d.cut.Images != nil {
 		added.prelude += imageReferences

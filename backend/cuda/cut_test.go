@@ -20,16 +20,16 @@ const oldProgram = `#include <iostream>
 #include <GL/glut.h>
 #include <cutil.h>
 #include "local.h"
-#include <cublas_v2.h>
-using namespace std;
-using namespace cv;
+extern "C" {
+#include <float.h>
+}
+using namespace std; using namespace cv;
 #ifndef __NVCC__
 #error only for nvcc
 #endif
 CUT_DECLARE(timer)
-static vector<float> y;
-const string n("name");
-const float scale = 0.5f;
+static vector<float> y; const string n("name");
+const float whole = 2, scale = 1 / whole;
 constexpr int twice(int x) { return 2 * x; }
 struct Cell { float v; Cell() = default; string name() const { return "a"; } static int made;
     __host__ __device__ float get() const; } first;
@@ -62,7 +62,7 @@ double now() { timeval t; return 0; }
 double later() { timeval t; return 0; }
 #endif
 void usage() { exit(1); }
-__device__ float helper(int x) { return x + IN_HEADER; }
+__device__ float helper(register int x) { return x + IN_HEADER; }
 `
 
 // oldSource returns oldProgram with some macros, each given as NAME=VALUE, in place of those that make it right.
@@ -113,6 +113,15 @@ __global__ void k(int *y) { *y = TILE; }`})
 	}
 }
 
+func TestAWarpsOldFunctionsGetAMask(t *testing.T) {
+	b, err := compileText(t, backend.Source{Kernels: []string{"k"},
+		Text: "__global__ void k(int *y) {\n *y = __shfl_down(*y, 1) + __ballot(*y); }"})
+	const want = "user.cu(2): warning: this card has no __shfl_down"
+	if err != nil || !strings.HasPrefix(b.Log, want) || !strings.Contains(b.PTX, "vote.sync.ballot") {
+		t.Errorf("%v %q", err, b.Log)
+	}
+}
+
 func wantRefusal(t *testing.T, source backend.Source, want string) {
 	t.Helper()
 	_, err := compileText(t, source)
@@ -155,6 +164,14 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 	}
 	wantRefusal(t, backend.Source{Text: "namespace fir { __constant__ int taps; }", Symbols: []string{"taps"}},
 		`write symbol: "fir::taps"`)
+}
+
+func TestAFragmentPointsToTheFileThatIncludesIt(t *testing.T) {
+	folder := t.TempDir()
+	program := filepath.Join(folder, "main.cu")
+	ok(t, os.WriteFile(program, []byte("struct Node;\n#include \"kernel/k.cu\""), 0o644))
+	source := backend.Source{Name: filepath.Join(folder, "kernel", "k.cu"), Text: "__global__ void k(Node *a, int n) {}"}
+	wantRefusal(t, source, `identifier "Node" is undefined; `+program+" includes this file")
 }
 
 func TestACastPicksAnOverload(t *testing.T) {

@@ -96,8 +96,10 @@ func cubForKernels() string {
 // toolkitFirst includes the toolkit's version of a header, which would otherwise define the same macros again later.
 func toolkitFirst(header string) string {
 	return fmt.Sprintf(`#if __has_include(<cuda/std/%[1]s>)
+extern "C++" {
 #include <cuda/std/%[1]s>
 #include <cuda/std/climits>
+}
 #endif
 `, header)
 }

@@ -1,10 +1,13 @@
 package cuda
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 )
 
 // implied is a definition of some names. In it, $0 is the name.
@@ -23,6 +26,11 @@ var impliedNames = []implied{
 	{whole(`(FLT|DBL)_(MIN|MAX|EPSILON)`), "#include <float.h>"},
 	{whole(`M_(PI|[12]_PI|PI_[24]|2_SQRTPI|E|LN2|LN10|LOG2E|LOG10E|SQRT2|SQRT1_2)`), "#include <math.h>"},
 	{whole(`INFINITY|NAN|HUGE_VALF?`), "#include <math.h>"},
+	{whole(`register`), "#define register"}, // which C++17 removed
+	{whole(`saturate`), "#define $0(x) __saturatef(x)"},
+	{whole(`syncthreads|u?mul24|float_as_u?int|u?int_as_float`), "#define $0(...) __$0(__VA_ARGS__)"},
+	{maskless, "#if __CUDA_ARCH__ >= 700\n#define $0(...) $0_sync(__activemask(), __VA_ARGS__)\n#endif"},
+	{whole(`CUT_BANK_CHECKER`), "#define $0(array, index) array[index]"},
 	{whole(`RAND_MAX`), "#include <stdlib.h>"},
 	{whole(`CUDA_VERSION`), "#include <cuda.h>"},
 	{whole(`CU(tex|surf)Object|CUdeviceptr`), "typedef unsigned long long $0;"},
@@ -36,6 +44,23 @@ var impliedNames = []implied{
 	{whole(`GLuint`), "typedef unsigned int $0;"},
 	{whole(`GLint`), "typedef int $0;"},
 	{whole(`GLubyte`), "typedef unsigned char $0;"},
+}
+
+// maskless matches the warp's functions that went with the V100, whose threads no longer run in step.
+var maskless = whole(`__(shfl(_up|_down|_xor)?|any|all|ballot)`)
+
+// noteOnMasks warns that those functions were replaced, if they were.
+func (d deviceCode) noteOnMasks() string {
+	i := slices.IndexFunc(d.Tokens, func(t cdecl.Token) bool { return d.cut.Names[t.Text] && maskless.MatchString(t.Text) })
+	if i < 0 || d.Declares(d.Tokens[i].Text) {
+		return ""
+	}
+	if removed, _ := d.Constant("__CUDA_ARCH__ >= 700"); removed == 0 {
+		return ""
+	}
+	t := d.Tokens[i]
+	return fmt.Sprintf("%s(%d): warning: this card has no %s, so it is compiled as %[3]s_sync(__activemask(), ...)\n",
+		t.File, t.Line, t.Text)
 }
 
 // standardNames are the parts of C++'s library that device code can use.

@@ -3,7 +3,10 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,7 +21,11 @@ var (
 
 	// undeclared matches the errors that a missing header leads to.
 	undeclared = regexp.MustCompile(`is undefined|has no member|is not a (template|type name)|` +
-		`must be a (class or )?namespace|no storage class|incomplete type|not a class or struct name`)
+		`must be a (class or )?namespace|no storage class|incomplete type|not a class or struct name|` +
+		`no operator ".*" matches|no instance of overloaded|no suitable conversion|too few arguments`)
+
+	// unparsedKernel is said of a kernel before the error that names the type which its parameters lack.
+	unparsedKernel = regexp.MustCompile(`(?m)^.*error: (attribute "__global__" does not apply here|incomplete type "void" is not allowed).*$`)
 
 	libraryError = regexp.MustCompile(`namespace "(std|thrust|cub)" has no member`)
 
@@ -51,6 +58,9 @@ func refusal(err error, log, explanation string) error {
 // explain returns a log's first error with its likely cause, or "" if there is nothing to add.
 func (p *parsed) explain(log string) string {
 	first := firstError(log)
+	if next := firstError(unparsedKernel.ReplaceAllString(log, "")); undefinedName.MatchString(next) {
+		first = next
+	}
 	if missingName.MatchString(first) {
 		return p.explainNames()
 	}
@@ -62,8 +72,30 @@ func (p *parsed) explain(log string) string {
 	switch {
 	case nvrtc.NVCC() == "" && (hostError.MatchString(first) || libraryError.MatchString(first)):
 		return first + "; NVRTC cannot read all of the library that this needs: " + installNVCC
-	case undeclared.MatchString(first) && !libraryError.MatchString(first) && p.absentHeaders() != nil:
-		return first + p.hiddenBy()
+	case !undeclared.MatchString(first) || libraryError.MatchString(first):
+		return ""
+	}
+	if includer := p.includer(); includer != "" {
+		return fmt.Sprintf("%s; %s includes this file, and may be the source to name", first, includer)
+	}
+	if p.absentHeaders() == nil && first == firstError(log) {
+		return ""
+	}
+	return first + p.hiddenBy()
+}
+
+// includer returns a file beside the source, or in the folder above, that includes it, or "".
+func (p *parsed) includer() string {
+	directive := regexp.MustCompile(`(?m)^\s*#\s*include\s*["<](.*/)?` + regexp.QuoteMeta(filepath.Base(p.source.Name)) + `[">]`)
+	folder := filepath.Dir(p.source.Name)
+	for _, folder := range []string{folder, filepath.Join(folder, "..")} {
+		names, _ := fs.Glob(os.DirFS(folder), "*.cu") // the pattern is valid
+		for _, name := range names {
+			path := filepath.Join(folder, name)
+			if text, err := preprocess.ReadText(path); err == nil && directive.MatchString(text) {
+				return path
+			}
+		}
 	}
 	return ""
 }

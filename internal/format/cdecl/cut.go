@@ -10,6 +10,7 @@ import (
 type Cut struct {
 	Dropped [][]Token       // the rest
 	Images  [][]Token       // the declarations of texture and surface references that it has
+	Reals   [][]Token       // those of real numbers that are const, and could be constexpr
 	Names   map[string]bool // all that it mentions, other than as a member
 }
 
@@ -121,7 +122,7 @@ func (c *cutter) mention(tokens []Token, locals map[string]bool) {
 	}
 }
 
-// locals returns the names that a declaration gives to its parameters, fields or variables of built-in types.
+// locals returns the names that a declaration gives to its parameters, and the first after each type.
 func locals(d *declaration, tokens []Token) map[string]bool {
 	names := map[string]bool{}
 	if d.function != nil {
@@ -130,7 +131,7 @@ func locals(d *declaration, tokens []Token) map[string]bool {
 		}
 	}
 	for i, t := range tokens {
-		if before := preprocess.At(tokens, i-1); t.Kind == preprocess.Name && typeKeywords[before.Text] {
+		if before := preprocess.At(tokens, i-1); t.Kind == preprocess.Name && before.Kind == preprocess.Name && !notTypes[before.Text] {
 			names[t.Text] = true
 		}
 	}
@@ -172,6 +173,9 @@ func (c *cutter) result() Cut {
 		cut.Dropped = append(cut.Dropped, d.hostParts()...)
 		if d.isImage {
 			cut.Images = append(cut.Images, d.tokens)
+		}
+		if d.isReal {
+			cut.Reals = append(cut.Reals, d.tokens)
 		}
 	}
 	return cut

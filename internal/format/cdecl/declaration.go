@@ -13,6 +13,7 @@ type declaration struct {
 	operands []Token // an operator's parameters
 	uses     path    // the namespace of a using directive
 	declared bool    // the source declares that namespace
+	isReal   bool    // it declares constants of float or double, by plain arithmetic
 	isImage  bool    // it declares texture or surface references
 }
 

@@ -104,12 +104,22 @@ func (b *block) variable(scope *Scope, d *declaration, spec specifiers, one decl
 			scope.unit.Variables = append(scope.unit.Variables, v)
 		}
 	}
-	isComputed := !isStandard(v.Type.Name) || slices.ContainsFunc(value, func(t Token) bool { return t.Text == "(" })
-	if isConst && isComputed && !known && !spec.words["constexpr"] && v.Type.Space == Unstated {
+	if isConst && !known && !spec.words["constexpr"] && v.Type.Space == Unstated {
 		d.role = hostConstant
+		d.isReal = scope.record == nil && v.isPlainReal()
 	}
 	d.isImage = v.IsImage()
 	return isConst || v.Type.Space != Unstated || v.IsImage() || scope.spaceKeywords
+}
+
+// isPlainReal reports whether it is a float or a double whose value calls no function.
+func (v *Variable) isPlainReal() bool {
+	for i, t := range v.Init {
+		if t.Kind == preprocess.Name && !typeKeywords[t.Text] && preprocess.At(v.Init, i+1).Text == "(" {
+			return false
+		}
+	}
+	return len(v.Init) > 0 && !v.Extern && (v.Type.String() == "const float" || v.Type.String() == "const double")
 }
 
 // IsImage reports whether it is a texture or surface reference.

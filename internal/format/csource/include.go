@@ -1,19 +1,17 @@
 package csource
 
 import (
-	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/base/textfile"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
 )
 
 // MaxBytes is the largest source, with its headers in place.
-const MaxBytes = 32 << 20
+const MaxBytes = preprocess.MaxBytes
 
 // Tree is a source file and the headers that it includes from its own and the given folders.
 type Tree struct {
@@ -33,13 +31,9 @@ func (t *Tree) read(path string) error {
 	if _, done := t.Files[path]; done {
 		return nil
 	}
-	text, err := textfile.Read(path, MaxBytes)
+	text, err := preprocess.ReadText(path)
 	if err != nil {
 		return err
-	}
-	// A compiler would take the first for the end of the source.
-	if strings.Contains(strings.TrimRight(text, "\x00"), "\x00") {
-		return fmt.Errorf("%s has zero bytes in it, as UTF-16 does; save it as UTF-8", path)
 	}
 	t.Files[path] = text
 	for _, inc := range includes(withoutComments(text)) {
@@ -82,19 +76,7 @@ func includes(code string) []include {
 // find returns the file that a directive in the file from names, or "" if it is left to the compiler.
 func (t *Tree) find(from string, inc include) string {
 	folders := append([]string{filepath.Dir(t.Path)}, t.folders...)
-	if inc.quoted {
-		folders = slices.Insert(folders, 0, filepath.Dir(from))
-	}
-	if filepath.IsAbs(inc.name) {
-		folders = []string{""}
-	}
-	for _, folder := range folders {
-		path := filepath.Join(folder, inc.name)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			return path
-		}
-	}
-	return ""
+	return preprocess.Header{Name: inc.name, Quoted: inc.quoted}.Find(from, folders)
 }
 
 // Text returns all the files' text, in a fixed order.
