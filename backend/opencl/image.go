@@ -123,10 +123,19 @@ func (d *device) NewImage(spec backend.ImageSpec, viewed backend.Buffer) (backen
 	return &image{buffer: buffer{device: d, memory: memory}, spec: spec}, nil
 }
 
+func (d *device) hasImages() bool {
+	return cl.Number(d.GetDeviceInfo, d.handle, cl.CL_DEVICE_IMAGE_SUPPORT) != 0
+}
+
+// lacksImagesFor reports whether a source reads or writes images, which the device's compiler does not know.
+func (d *device) lacksImagesFor(source backend.Source) bool {
+	return !d.hasImages() && imageCall.MatchString(source.Text)
+}
+
 // imageLimits returns the largest shape of a form, which is 0 if the device has no such images.
 func (d *device) imageLimits(form backend.ImageForm) backend.Dims {
 	known, found := imageForms[form]
-	if !found || cl.Number(d.GetDeviceInfo, d.handle, cl.CL_DEVICE_IMAGE_SUPPORT) == 0 {
+	if !found || !d.hasImages() {
 		return backend.Dims{0}
 	}
 	var limits backend.Dims

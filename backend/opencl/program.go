@@ -77,6 +77,9 @@ func (p *program) build(source backend.Source) error {
 	switch status {
 	case cl.CL_SUCCESS:
 	case cl.CL_BUILD_PROGRAM_FAILURE:
+		if d.lacksImagesFor(source) {
+			return fmt.Errorf("%w: %s has images, and this device has none", backend.ErrCannotLaunch, source.Name)
+		}
 		return &backend.BuildError{Log: p.log}
 	case cl.CL_INVALID_BUILD_OPTIONS:
 		return &backend.BuildError{Log: fmt.Sprintf("error: the compiler refuses the options %q\n%s", options, p.log)}

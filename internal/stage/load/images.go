@@ -135,11 +135,7 @@ func (b *Buffer) image(spec backend.ImageSpec) (backend.Image, error) {
 	if image := b.images[key]; image != nil {
 		return image, nil
 	}
-	device, ok := b.device.Device.(backend.ImageDevice)
-	if !ok {
-		return nil, fmt.Errorf("%w: this device has no images", workload.ErrUnsupported)
-	}
-	image, err := device.NewImage(spec, b.Memory)
+	image, err := b.device.newImage(spec, b.Memory)
 	if err != nil {
 		return nil, err
 	}
@@ -148,6 +144,37 @@ func (b *Buffer) image(spec backend.ImageSpec) (backend.Image, error) {
 	}
 	b.images[key] = image
 	return image, nil
+}
+
+func (d *Device) newImage(spec backend.ImageSpec, viewed backend.Buffer) (backend.Image, error) {
+	device, ok := d.Device.(backend.ImageDevice)
+	if !ok {
+		return nil, fmt.Errorf("%w: this device has no images", workload.ErrUnsupported)
+	}
+	return device.NewImage(spec, viewed)
+}
+
+// tryImages meets the device's refusal of an image before any time goes into filling buffers.
+func (j *Job) tryImages() error {
+	if !j.hasImages() {
+		return nil
+	}
+	uses, err := j.imageUses()
+	if err != nil {
+		return err
+	}
+	for i, b := range j.Description.Buffers {
+		use := uses[imageKey{buffer: b.Name}]
+		if use.Form == "" || j.Device.buffers[j.keys[i]] != nil {
+			continue
+		}
+		image, err := j.Device.newImage(specOf(b, use), nil)
+		if err != nil {
+			return fmt.Errorf("%s: %w", b.Name, err)
+		}
+		image.Free()
+	}
+	return nil
 }
 
 // findVariables finds the symbols that steps bind. One that no kernel takes

@@ -123,6 +123,9 @@ func (p *Pool) Open(j *Job) error {
 func (j *Job) Upload() (time.Duration, error) {
 	j.Announce.Doing("preparing the buffers", 0)
 	j.Buffers = nil
+	if err := j.tryImages(); err != nil {
+		return 0, err
+	}
 	var took time.Duration
 	for i, description := range j.Description.Buffers {
 		b, err := j.Device.buffer(j.keys[i], description)
