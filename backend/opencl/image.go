@@ -3,13 +3,11 @@ package opencl
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/cl"
-	"github.com/twinbench/twinbench/internal/format/csource"
 )
 
 type image struct {
@@ -51,35 +49,6 @@ func formOfType(name string) backend.ImageForm {
 		}
 	}
 	return ""
-}
-
-var imageCall = regexp.MustCompile(`\b(?:read|write)_image(f|h|i|ui)\s*\(\s*(\w+)`)
-
-// numbersSeen returns what a kernel takes an image for, which OpenCL does not tell. It goes by
-// the kernel's own calls on that image or, if it has none, by all the calls in its source.
-func numbersSeen(text, kernel, param string) backend.Numbers {
-	var calls [][]string
-	for _, function := range csource.Functions(text) {
-		if function.Name == kernel {
-			calls = imageCall.FindAllStringSubmatch(function.Body, -1)
-		}
-	}
-	calls = slices.DeleteFunc(calls, func(call []string) bool { return call[2] != param })
-	if len(calls) == 0 {
-		calls = imageCall.FindAllStringSubmatch(csource.Code(text), -1)
-	}
-	var seen []backend.Numbers
-	for _, call := range calls {
-		if strings.HasSuffix(call[1], "i") {
-			seen = append(seen, backend.Integers)
-		} else {
-			seen = append(seen, backend.Reals)
-		}
-	}
-	if len(slices.Compact(seen)) != 1 {
-		return ""
-	}
-	return seen[0]
 }
 
 // ViewsSlices implements [backend.ImageDevice]. PoCL refuses a sub-buffer.

@@ -26,7 +26,7 @@ func (p *program) Report() backend.Report {
 	return report
 }
 
-func (k *kernel) readSignature(text string) {
+func (k *kernel) readSignature() {
 	query := k.device.GetKernelArgInfo
 	for i := range k.params {
 		space := cl.Number(query, k.handle, i, cl.CL_KERNEL_ARG_ADDRESS_QUALIFIER)
@@ -43,7 +43,6 @@ func (k *kernel) readSignature(text string) {
 		if form := formOfType(p.Type); form != "" {
 			access := cl.Number(query, k.handle, i, cl.CL_KERNEL_ARG_ACCESS_QUALIFIER)
 			p.Image = backend.ImageUse{Form: form, Writes: access != cl.CL_KERNEL_ARG_ACCESS_READ_ONLY}
-			p.Image.Sees = numbersSeen(text, k.name, p.Name)
 		}
 		if p.Sampler || p.Image.Form != "" {
 			p.Pointer = false

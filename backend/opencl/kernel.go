@@ -42,7 +42,8 @@ func (p *program) createKernel(name string, source backend.Source) (*kernel, err
 	k := &kernel{device: d, program: p, name: name, handle: handle}
 	k.params = make([]backend.Param, cl.Number(d.GetKernelInfo, handle, cl.CL_KERNEL_NUM_ARGS))
 	if source.Signatures {
-		k.readSignature(source.Text)
+		k.readSignature()
+		k.readNumbers(source)
 	}
 	k.staticLocal = cl.Number(d.GetKernelWorkGroupInfo, handle, d.handle, cl.CL_KERNEL_LOCAL_MEM_SIZE)
 	k.required = cl.Query[int64](d.GetKernelWorkGroupInfo, handle, d.handle, cl.CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
