@@ -60,7 +60,8 @@ func (b bufferScope) computed(arg *argument, rules []laneRule, t workload.Type, 
 			if _, known := keys[rule.expression]; !known {
 				keys[rule.expression] = b.namesKey(rule.expression)
 			}
-			key = append(key, strconv.Itoa(i), t.Lanes[i].Name, rule.Text+rule.key(byName, lane.kind), keys[rule.expression])
+			text := rule.Text + rule.key(byName, lane.kind)
+			key = append(key, strconv.Itoa(i), t.Lanes[i].Name, text, keys[rule.expression])
 		}
 		c.slack = c.slack || rule.expression == nil || names.Rounding != nil
 		c.lanes = append(c.lanes, lane)

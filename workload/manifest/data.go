@@ -36,7 +36,8 @@ func refuseForeignFiles(args *node) {
 			continue // which is reported when it is read
 		}
 		for _, item := range slices.Concat(arg.get("fill").list(), arg.get("expect").list()) {
-			if isForeignFile(item.text) && !isPartOfArgument(item.text, args) && !slices.Contains(members, filepath.Ext(item.text)) {
+			isField := slices.Contains(members, filepath.Ext(item.text)) || isPartOfArgument(item.text, args)
+			if isForeignFile(item.text) && !isField {
 				item.fail("%s: cannot read %s: a data file is .npy, .npz or raw .bin; %s",
 					item.key, item.text, conversion(item.text))
 			}

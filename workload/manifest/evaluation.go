@@ -52,7 +52,7 @@ func (b bufferScope) evaluation() *evaluation {
 	for _, size := range b.serialSizes() {
 		value, _ := size.Contents() // it cannot fail
 		e.request.Args = append(e.request.Args, size)
-		key = append(key, fmt.Sprintln(size.Name, value))
+		key = append(key, fmt.Sprintf("%s %v\n", size.Name, value))
 	}
 	program, spelt := b.program()
 	e.request.Program = program
@@ -72,7 +72,7 @@ func (s *serial) sees(arg *argument) bool {
 func (b bufferScope) serialArgument(arg *argument) (a reference.Argument, contents string) {
 	if arg.isScalar() {
 		t, packed := b.scalar(arg)
-		return scalarArgument(arg.name, t, packed), fmt.Sprint(packed)
+		return scalarArgument(arg.name, t, packed), fmt.Sprintf("%v", packed)
 	}
 	a = reference.Argument{
 		Name:    arg.name,

@@ -35,6 +35,8 @@ type part struct {
 	lanes []*expression
 }
 
+func (p part) depth() int { return len(lanes.Steps(p.path)) }
+
 func (c contents) given() bool { return c.file != nil || c.lanes != nil || c.parts != nil }
 
 // expressions returns all that the contents have.
@@ -104,7 +106,7 @@ func readContents(n *node, owner string) contents {
 	var c contents
 	if isByField(n) {
 		c.parts = readParts(n, "", n.key, owner)
-		slices.SortStableFunc(c.parts, func(a, b part) int { return len(lanes.Steps(a.path)) - len(lanes.Steps(b.path)) })
+		slices.SortStableFunc(c.parts, func(a, b part) int { return a.depth() - b.depth() })
 		return c
 	}
 	items := n.list()
@@ -137,7 +139,7 @@ func readParts(n *node, path, key, owner string) []part {
 	var parts []part
 	for _, entry := range n.entries() {
 		if !pathSyntax.MatchString(entry.key) {
-			entry.fail(`%q is not a field: write as in mass, pos.x or "corner[2].x", or "*" for all the others`, entry.key)
+			entry.fail(`%q is not a field: write as in mass, pos.x or "corner[2].x", or "*" for the others`, entry.key)
 		}
 		inner := lanes.Join(path, strings.TrimPrefix(entry.key, "*"))
 		if isByField(entry) {

@@ -38,7 +38,9 @@ func (b bufferScope) fill(arg *argument, t workload.Type, count int64) *array {
 
 // picked returns the one of some values that a fraction in [0, 1) stands for.
 func picked(values []ctype.Value, fraction formula.Value) formula.Value {
-	return formula.Whole(func(s *formula.State) int64 { return values[int(fraction.Real(s)*float64(len(values)))].Number })
+	return formula.Whole(func(s *formula.State) int64 {
+		return values[int(fraction.Real(s)*float64(len(values)))].Number
+	})
 }
 
 // draws returns the numbers of each call of rand() in one lane of a buffer, which is given by its index or its name.

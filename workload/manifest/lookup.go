@@ -53,9 +53,10 @@ func (b bufferScope) lookupElement(a access, index formula.Index) (formula.Value
 	arg := b.argument(a.path[0])
 	if arg == nil && a.path[0] == "expected" && len(a.path) > 1 {
 		a.path = a.path[1:]
-		expected := b.expected[a.path[0]]
+		name := a.path[0]
+		expected := b.expected[name]
 		if expected == nil {
-			return formula.Value{}, fmt.Errorf("expected.%s needs an earlier buffer %[1]s that has an expect", a.path[0])
+			return formula.Value{}, fmt.Errorf("expected.%s needs an earlier buffer %[1]s that has an expect", name)
 		}
 		return expected.read(a, index)
 	}

@@ -72,7 +72,8 @@ func inTermsOf(t, first workload.Type) workload.Type {
 			paired.Lanes[i].Kind = first.Lanes[place].Kind
 		}
 	}
-	if !byName && !byPlace && !(lanes.IsStruct(t) && lanes.IsStruct(first)) {
+	bothStructs := lanes.IsStruct(t) && lanes.IsStruct(first)
+	if !byName && !byPlace && !bothStructs {
 		paired.Name = t.Name
 	}
 	return paired
@@ -184,7 +185,8 @@ func differences(a, b side) string {
 			retyped = fmt.Sprintf("%s is %s in %s and %s in %s",
 				cmp.Or(lane.Name, "it"), lane.Kind, a.api, other.Kind, b.api)
 		case shared && lane.Offset != other.Offset && moved == "":
-			moved = fmt.Sprintf("%s is at offset %d in %s and %d in %s", lane.Name, lane.Offset, a.api, other.Offset, b.api)
+			moved = fmt.Sprintf("%s is at offset %d in %s and %d in %s",
+				lane.Name, lane.Offset, a.api, other.Offset, b.api)
 		}
 	}
 	found := []string{moved, retyped, onlyIn(a, b), onlyIn(b, a)}

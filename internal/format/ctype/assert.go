@@ -39,9 +39,9 @@ func assertion(truth, claim string) string {
 
 // assertSize starts the assertions about a type.
 func assertSize(spelling string, s *shape) string {
-	return assertionsStart + dialects +
-		fmt.Sprintf("typedef %s %s;\n", spelling, alias(spelling)) +
-		assertion(fmt.Sprintf("sizeof(%s) == %d", alias(spelling), s.size), fmt.Sprintf("%s has %d bytes", spelling, s.size))
+	typedef := fmt.Sprintf("typedef %s %s;\n", spelling, alias(spelling))
+	truth := fmt.Sprintf("sizeof(%s) == %d", alias(spelling), s.size)
+	return assertionsStart + dialects + typedef + assertion(truth, fmt.Sprintf("%s has %d bytes", spelling, s.size))
 }
 
 // assertMembers asserts the offset and the size of each member that can be named. Of an array it takes the first.

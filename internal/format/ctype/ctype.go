@@ -112,7 +112,8 @@ func explain(name string, source backend.Source, err, refusal error) error {
 	build, isBuild := errors.AsType[*backend.BuildError](refusal)
 	switch {
 	case isBuild && !isAboutProbe(build):
-		return fmt.Errorf("the layout of %s is not known, because %s does not compile:\n%s", name, source.Name, build.Log)
+		return fmt.Errorf("the layout of %s is not known, because %s does not compile:\n%s",
+			name, source.Name, build.Log)
 	case refusal != nil && !isBuild && !errors.Is(err, ErrUnknown):
 		return fmt.Errorf("only the compiler knows the layout of %s, and %w", name, refusal)
 	case errors.Is(err, ErrUnknown):

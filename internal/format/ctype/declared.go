@@ -36,7 +36,8 @@ func (d *declared) spelling(name string) string {
 			return spell(t, qualifiedName(t))
 		}
 	}
-	namesakes := slices.DeleteFunc(d.structNames(), func(other string) bool { return !strings.HasSuffix(other, "::"+name) })
+	isOther := func(qualified string) bool { return !strings.HasSuffix(qualified, "::"+name) }
+	namesakes := slices.DeleteFunc(d.structNames(), isOther)
 	if len(namesakes) == 1 {
 		return namesakes[0]
 	}

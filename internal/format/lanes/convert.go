@@ -41,7 +41,8 @@ func Convert(packed []byte, from, to workload.Type) []byte {
 
 // Same reports whether two types have the same packed elements, wherever their lanes lie on a device.
 func Same(a, b workload.Type) bool {
-	return slices.EqualFunc(a.Lanes, b.Lanes, func(x, y workload.Lane) bool { return x.Name == y.Name && x.Kind == y.Kind })
+	same := func(x, y workload.Lane) bool { return x.Name == y.Name && x.Kind == y.Kind }
+	return slices.EqualFunc(a.Lanes, b.Lanes, same)
 }
 
 // Overlay returns a copy of packed elements in which each lane that another

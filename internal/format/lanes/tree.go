@@ -3,6 +3,7 @@ package lanes
 
 import (
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -100,7 +101,7 @@ func (p *Part) Fields() []string {
 func (p *Part) Number(n int) *Part {
 	lane := p.First + n
 	for p.Parts != nil {
-		after, _ := slices.BinarySearchFunc(p.Parts, lane+1, func(inner *Part, lane int) int { return inner.First - lane })
+		after := sort.Search(len(p.Parts), func(i int) bool { return p.Parts[i].First > lane })
 		p = p.Parts[after-1]
 	}
 	return p

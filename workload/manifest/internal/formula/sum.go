@@ -166,8 +166,8 @@ func (l *plainLoop) bound(r *Rounding) float64 {
 // loses more, up to all of it, and that is a mistake to be told of: its total belongs in a float.
 const narrowLoss = 0x1p-7
 
-// narrowBound covers a total that is rounded to 16 bits after each term.
+// narrowBound covers a total that is rounded to 16 bits after each term. The errors of its parts average out.
 func (l *plainLoop) narrowBound(r *Rounding) float64 {
 	share := min(r.Narrow*math.Sqrt(l.terms/r.Parts), narrowLoss)
-	return share * max(l.mostTotal, math.Sqrt(l.squares))
+	return share * max(l.mostTotal/math.Sqrt(r.Parts), math.Sqrt(l.squares))
 }
