@@ -19,6 +19,7 @@ type array struct {
 	typ      workload.Type
 	parts    func() *lanes.Part // of an element
 	count    int64
+	size     int64 // of a packed element
 	generate workload.Generator
 	key      string                 // changes whenever the contents may
 	whole    func() ([]byte, error) // all of it, packed; made once, and only if it is asked for
@@ -28,24 +29,22 @@ type array struct {
 const chunkElements = 1 << 12
 
 func newArray(t workload.Type, count int64, generate workload.Generator, key ...any) *array {
-	a := &array{typ: t, count: count, generate: generate, key: digest(t.Name, count, key)}
+	a := &array{typ: t, count: count, size: t.PackedBytes(), generate: generate, key: digest(t.Name, count, key)}
 	a.whole = sync.OnceValues(a.generateAll)
 	a.parts = sync.OnceValue(func() *lanes.Part { return lanes.Tree(t) })
 	return a
 }
 
 func (a *array) generateAll() ([]byte, error) {
-	size := a.typ.PackedBytes()
-	data := make([]byte, a.count*size)
+	data := make([]byte, a.count*a.size)
 	err := parallel.For(a.count, chunkElements, func(lo, hi int64) error {
-		return a.generate(&workload.Chunk{First: lo, Data: data[lo*size : hi*size]})
+		return a.generate(&workload.Chunk{First: lo, Data: data[lo*a.size : hi*a.size]})
 	})
 	return data, err
 }
 
 // element returns a function that finds the element at an index. Messages call the array name.
 func (a *array) element(name string, index formula.Index) func(*formula.State) []byte {
-	size := a.typ.PackedBytes()
 	return func(s *formula.State) []byte {
 		data, err := a.whole()
 		i := index(s)
@@ -55,7 +54,7 @@ func (a *array) element(name string, index formula.Index) func(*formula.State) [
 		if i < 0 || i >= a.count {
 			abort.Fail("%s[%d] is outside its %d elements", name, i, a.count)
 		}
-		return data[i*size:]
+		return data[i*a.size:]
 	}
 }
 

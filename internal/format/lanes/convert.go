@@ -2,6 +2,7 @@ package lanes
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/twinbench/twinbench/workload"
 )
@@ -86,6 +87,18 @@ func packedPlaces(t workload.Type) map[workload.Lane]int64 {
 		at += lane.Kind.Bytes()
 	}
 	return places
+}
+
+// Placing returns a text that is equal for structs whose lanes lie alike on a device, and "" for any other type.
+func Placing(t workload.Type) string {
+	if !IsStruct(t) {
+		return ""
+	}
+	text := strconv.AppendInt(nil, t.Stride, 10)
+	for _, lane := range t.Lanes {
+		text = strconv.AppendInt(append(text, ' '), lane.Offset, 10)
+	}
+	return string(text)
 }
 
 // Spelling returns a text that is equal for types that are the [Same].
