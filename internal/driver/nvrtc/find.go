@@ -159,7 +159,7 @@ func NVCC() string {
 }
 
 // Roots lists the folders that may hold parts of a CUDA toolkit: those that
-// the environment names, then the system's, then pip's.
+// the environment names, then the system's, then pip's, then what `make run` installs.
 func Roots() []string {
 	var roots []string
 	for _, name := range []string{"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"} {
@@ -182,6 +182,10 @@ func Roots() []string {
 			roots = append(roots, matches(prefix, packages+"/nvidia/cu[0-9]*")...)
 			roots = append(roots, matches(prefix, packages+"/nvidia/cuda_nvrtc")...)
 		}
+	}
+	if cache, err := os.UserCacheDir(); err == nil {
+		roots = append(roots, matches(cache, "twinbench-tools/cuda12")...)
+		roots = append(roots, matches(cache, "twinbench-tools/pip/nvidia/cuda_nvrtc")...)
 	}
 	return roots
 }
