@@ -16,6 +16,9 @@ type define struct {
 	value *template
 }
 
+// identifier returns its name without any parameters.
+func (d define) identifier() string { return backend.Define{Name: d.name}.Identifier() }
+
 func readDefines(n *node) []define {
 	var defines []define
 	for _, entry := range n.entries() {
@@ -24,14 +27,17 @@ func readDefines(n *node) []define {
 	return defines
 }
 
-var functionLike = regexp.MustCompile(`^([A-Za-z_]\w*)\((([A-Za-z_]\w*,)*([A-Za-z_]\w*(\.\.\.)?|\.\.\.))?\)$`)
+var (
+	functionLike = regexp.MustCompile(`^[A-Za-z_]\w*\((([A-Za-z_]\w*,)*([A-Za-z_]\w*(\.\.\.)?|\.\.\.))?\)$`)
+	spacedMark   = regexp.MustCompile(`\s*([(),]|\.\.\.)\s*`)
+)
 
 // macroName checks the name of a macro, which has its parameters if it is like a function.
 func macroName(at *node, name string) string {
 	if !strings.Contains(name, "(") {
 		return identifier(at, name)
 	}
-	compact := regexp.MustCompile(`\s*([(),]|\.\.\.)\s*`).ReplaceAllString(name, "$1")
+	compact := spacedMark.ReplaceAllString(name, "$1")
 	if !functionLike.MatchString(compact) {
 		at.fail(`%q is not a macro with parameters: write one in quotes, as in "IDX(i,j)"`, name)
 	}
@@ -123,7 +129,7 @@ func (v *variant) namesBehind(name string) []string {
 		names = arg.names()
 	}
 	for _, d := range v.defines {
-		if d.name == name {
+		if d.identifier() == name {
 			names = append(names, d.value.names()...)
 		}
 	}

@@ -9,7 +9,9 @@ import (
 	"sync"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
 	"github.com/twinbench/twinbench/workload/manifest/internal/reference"
 )
 
@@ -101,4 +103,42 @@ func readSource(path string, folders []string, language backend.Language) (*sour
 		src.Text += rand.Text()
 	}
 	return src, nil
+}
+
+// onlyKernel returns the name of a source's kernel, or an error if it does not have exactly one.
+func (s *source) onlyKernel(language backend.Language, defines []define) (string, error) {
+	options := preprocess.OptionsOf(s.Source, language)
+	for _, d := range defines {
+		options.Defines = append(options.Defines, backend.Define{Name: d.name, Value: d.value.text})
+	}
+	unit, err := cdecl.Parse(s.Name, s.Text, options)
+	if err != nil {
+		return "", fmt.Errorf("needs a kernel, since %w", err)
+	}
+	// The name as it is written holds for every case, though a parameter may choose its branch or be that name.
+	written := kernelNames(csource.InAnyBranch(s.all, language))
+	if len(written) == 1 && !isFunctionLike(unit.Macros[written[0]]) {
+		return written[0], nil
+	}
+	names := kernelNames(unit.Functions)
+	switch len(names) {
+	case 0:
+		return "", fmt.Errorf("needs a kernel, since %s has 0", s.Name)
+	case 1:
+		return names[0], nil
+	}
+	return "", fmt.Errorf("needs a kernel, since %s has %d: %s", s.Name, len(names), strings.Join(names, ", "))
+}
+
+func isFunctionLike(m *preprocess.Macro) bool { return m != nil && m.FunctionLike }
+
+// kernelNames returns the name of each kernel among some functions, once.
+func kernelNames(functions []*cdecl.Function) []string {
+	var names []string
+	for _, f := range functions {
+		if f.Side == cdecl.Kernel {
+			names = append(names, f.Name)
+		}
+	}
+	return distinct(names, func(name string) string { return name })
 }

@@ -95,6 +95,9 @@ func (b *block) extent(tokens []Token) int {
 		case "(":
 			isOperand := attributeWords[before.Text] || notParameters[before.Text]
 			hasParams = hasParams || !isOperand && !recordWords[preprocess.At(tokens, i-2).Text]
+			if length := oldStyleLength(tokens[min(next, len(tokens)):]); length > 0 && !hasValue {
+				next += length
+			}
 		case "{":
 			isInitializer := hasInitializers && before.Text != ")" && before.Text != "}" && before.Text != "..."
 			if i == 0 || hasParams && !hasValue && !isInitializer {

@@ -41,7 +41,7 @@ template <> struct Pick<double> { typedef double4 Type; };
 // __global__ void commented() {}
 const char *text = "__global__ void quoted() {";
 struct Timer : Base<1, (2 > 1)> { Timer() : a{1}, b(2) {} bool operator<(const Timer &) const { return 0; } int a, b; };
-int old(a, b) int a; float *b; { return a; }
+int old(a, b, c) float c, *b; { return a; }
 namespace ops { inline namespace v2 { namespace { extern "C++" {
 template <typename T, int N = (1 > 0) + 3> __global__ void __launch_bounds__(N * 32, 2)
 scale(const typename Pick<T>::Type *__restrict__ in, T out[][N], unsigned long long int n) { if (n < 1) {} }
@@ -62,6 +62,7 @@ func TestKernelsAreFoundAmongHostCode(t *testing.T) {
 	u := parse(t, backend.CUDACpp, hostFile)
 	expect(t, signatures(u.Kernels()), "ops::scale<typename T, int N = (1 > 0) + 3>"+
 		"(const Pick<T>::Type *, T (*)[], unsigned long long); both(int, float *); both(int, uint8_t (*)[3])")
+	expect(t, signatures(u.Find("old")), "old(int, float *, float)")
 	scale := u.Kernels()[0]
 	expect(t, []int{scale.First, scale.Last}, "[10 11]")
 	expect(t, scale.Instances, "[[double 8] [int 8]]")

@@ -103,18 +103,7 @@ func (s *Scope) params(list []Token) []Param {
 	var params []Param
 	for _, item := range Split(list) {
 		c := s.cursor(item)
-		d := c.declarator(c.specifiers().typ)
-		p := Param{Name: d.path.last().name, Type: d.typ}
-		if dims := p.Type.Dims; len(dims) > 0 {
-			p.Extent = max(dims[0], 0)
-			p.Type.Dims = dims[1:]
-			p.Type = p.Type.pointer()
-			p.Type.Dims = nil
-		}
-		if d.isFunction {
-			p.Type.Function = true
-			p.Type = p.Type.pointer()
-		}
+		p := c.param(c.specifiers().typ)
 		if c.accept("=") {
 			p.Default = c.rest
 		}
@@ -123,4 +112,21 @@ func (s *Scope) params(list []Token) []Param {
 		}
 	}
 	return params
+}
+
+// param passes the declarator of a parameter.
+func (c *cursor) param(base Type) Param {
+	d := c.declarator(base)
+	p := Param{Name: d.path.last().name, Type: d.typ}
+	if dims := p.Type.Dims; len(dims) > 0 {
+		p.Extent = max(dims[0], 0)
+		p.Type.Dims = dims[1:]
+		p.Type = p.Type.pointer()
+		p.Type.Dims = nil
+	}
+	if d.isFunction {
+		p.Type.Function = true
+		p.Type = p.Type.pointer()
+	}
+	return p
 }

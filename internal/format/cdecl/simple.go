@@ -203,6 +203,9 @@ func (c *cursor) function(s signature) *Function {
 		head:         s.head,
 	}
 	f.Result.Space = Unstated
+	if length := oldStyleLength(c.rest); length > 0 {
+		f.Params = scope.oldStyleParams(s.one.params, c.rest[:length])
+	}
 	if s.head != nil {
 		f.Template = s.head.params
 	}

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
 	"github.com/twinbench/twinbench/workload"
 )
 
@@ -75,8 +77,8 @@ var (
 func (f Files) reached(job *workload.Job) map[string]bool {
 	bodies := map[string]string{}
 	for _, text := range f {
-		for _, function := range csource.Functions(text) {
-			bodies[csource.Unqualified(function.Name)] += function.Body
+		for _, function := range csource.InAnyBranch(text, backend.Language{}) {
+			bodies[cdecl.Unqualified(function.Name)] += preprocess.Join(function.Body)
 		}
 		for _, m := range macro.FindAllStringSubmatch(text, -1) {
 			bodies[m[1]] += " " + m[2]
@@ -91,7 +93,7 @@ func (f Files) reached(job *workload.Job) map[string]bool {
 		}
 		seen[step.Source] = true
 		for _, d := range step.Source.Defines {
-			bodies[d.Name] += " " + d.Value
+			bodies[d.Identifier()] += " " + d.Value
 		}
 	}
 	reached := map[string]bool{}
@@ -108,9 +110,9 @@ func (f Files) reached(job *workload.Job) map[string]bool {
 
 // functionAt returns the plain name of the function or method that a line is in, or "".
 func functionAt(text string, line int) string {
-	for _, function := range csource.Functions(text) {
+	for _, function := range csource.InAnyBranch(text, backend.Language{}) {
 		if function.First <= line && line <= function.Last {
-			return csource.Unqualified(function.Name)
+			return cdecl.Unqualified(function.Name)
 		}
 	}
 	lines := strings.SplitAfter(csource.Code(text), "\n")

@@ -83,7 +83,7 @@ var doubleConstant = regexp.MustCompile(
 func doublesInMacros(source *backend.Source) []string {
 	var found []string
 	for _, d := range source.Defines {
-		if m := doubleConstant.FindStringSubmatch(d.Value); m != nil && strings.Contains(source.Text, d.Name) {
+		if m := doubleConstant.FindStringSubmatch(d.Value); m != nil && strings.Contains(source.Text, d.Identifier()) {
 			found = append(found, fmt.Sprintf("%s in the macro %s", m[1], d.Name))
 		}
 	}
