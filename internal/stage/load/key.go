@@ -12,6 +12,7 @@ import (
 type Key struct {
 	Contents
 	Lanes        string // of a struct, which twins may declare with other fields
+	Placing      string // of those lanes, which a parameter may change
 	Origin, Size string
 	Seed         uint64
 	Math         backend.Math
@@ -43,7 +44,8 @@ func (j *Job) makeKeys() []Key {
 				Problem: problem, JobKey: j.Description.Key, BufferKey: b.Key,
 				Name: b.Name, Type: b.Type.Name, Count: b.Count,
 			},
-			Lanes: lanes.Spelling(b.Type), Origin: t.Origin(), Size: size, Seed: t.Case.Seed, Math: t.Case.Math,
+			Lanes: lanes.Spelling(b.Type), Placing: lanes.Placing(b.Type),
+			Origin: t.Origin(), Size: size, Seed: t.Case.Seed, Math: t.Case.Math,
 			Role: b.Role, Tolerance: b.Tolerance, Partial: b.Partial, Unordered: b.Unordered,
 			AnyOrder: b.AnyOrder, Restored: restored(b), Against: j.options.Against, GuardBytes: j.options.guardBytes(),
 		}
