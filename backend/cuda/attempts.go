@@ -45,7 +45,7 @@ func (t toolchain) firstBuild(source backend.Source) (b build, byNVRTC bool, err
 	}
 	b, err = t.withNVRTC(source, additions{})
 	mendable := hostError.MatchString(b.Log) || p.define(undefinedNames(b.Log), impliedNames) != ""
-	if errors.Is(err, nvrtc.ErrCompile) && mendable {
+	if errors.Is(err, nvrtc.ErrCompile) && mendable && !p.HasNonsense() {
 		return t.cutBuild(p, true)
 	}
 	return b, true, refusal(err, b.Log, p.explain(b.Log))

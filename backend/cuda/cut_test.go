@@ -152,6 +152,8 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"__global__ void fill() {\n int x = y; }":                          `user.cu(2): error: identifier "y" is undefined`,
 		"__global__ void fill() {}\n__device__ int f(;":                    "user.cu(2): error",
 		"void f() {\n__global__ void fill() {}":                            "user.cu(2): error",
+		"__global__ void fill() {}\nnonsense here":                         "user.cu(2): error",
+		"this is no code;\nint n;\n__global__ void fill() {}":              "user.cu(1): error",
 		"__device__ void fill() {}":                                        "fill is not a kernel",
 		"int main() {}\n__global__ void fill() { std::pair<int, int> p; }": "nvcc may, and is not installed",
 		"namespace a { __global__ void fill() {} }":                        "its kernels are: a::fill",

@@ -19,6 +19,14 @@ func (u *Unit) HasHostFunction() bool {
 	return slices.ContainsFunc(u.Functions, func(f *Function) bool { return f.Side == Host })
 }
 
+// HasNonsense reports whether it has text that is no declaration, whether for the host or the device.
+func (u *Unit) HasNonsense() bool {
+	return slices.ContainsFunc(u.declarations, func(d *declaration) bool {
+		last := d.tokens[len(d.tokens)-1].Text
+		return d.hasExtraWords || last != ";" && last != "}"
+	})
+}
+
 // IsHostOnly reports whether all that it declares by an unqualified name is for the host alone, and where that is.
 func (u *Unit) IsHostOnly(name string) (Token, bool) {
 	var first Token

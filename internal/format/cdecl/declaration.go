@@ -4,17 +4,18 @@ import "slices"
 
 // declaration is one declaration's tokens, with what decides whether device code needs them.
 type declaration struct {
-	tokens   []Token
-	role     role
-	names    []string       // what it declares, unqualified
-	members  []*declaration // of the record that it defines
-	hostPart []Token        // the host's variables that follow the type which it defines
-	function *Function
-	operands []Token // an operator's parameters
-	uses     path    // the namespace of a using directive
-	declared bool    // the source declares that namespace
-	isReal   bool    // it declares constants of float or double, by plain arithmetic
-	isImage  bool    // it declares texture or surface references
+	tokens        []Token
+	role          role
+	names         []string       // what it declares, unqualified
+	members       []*declaration // of the record that it defines
+	hostPart      []Token        // the host's variables that follow the type which it defines
+	function      *Function
+	operands      []Token // an operator's parameters
+	uses          path    // the namespace of a using directive
+	declared      bool    // the source declares that namespace
+	isReal        bool    // it declares constants of float or double, by plain arithmetic
+	hasExtraWords bool    // they follow a name that it declares
+	isImage       bool    // it declares texture or surface references
 }
 
 // role is when device code needs a declaration.

@@ -35,8 +35,18 @@ func Parse(path, text string, options preprocess.Options) (*Unit, error) {
 
 // ParseParams reads a list of parameters on its own, such as a compiler spells out.
 func ParseParams(list string) []Param {
+	return emptyScope().params(preprocess.Lex(list))
+}
+
+// ParseTypeName reads the name of a type on its own, such as a driver reports.
+func ParseTypeName(name string) Type {
+	t, _ := emptyScope().wholeType(preprocess.Lex(name))
+	return t
+}
+
+func emptyScope() *Scope {
 	u, _ := Parse("", "", preprocess.Options{}) // an empty text is within every limit
-	return u.params(preprocess.Lex(list))
+	return u.Scope
 }
 
 // Kernels returns the kernels that it defines.

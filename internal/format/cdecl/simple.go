@@ -26,6 +26,9 @@ func (b *block) simple(c *cursor, d *declaration, head *templateHead) {
 			return
 		}
 		value := c.item()
+		if preprocess.At(value, 0).Kind == preprocess.Name && preprocess.At(value, 1).Text != "(" {
+			d.hasExtraWords = true
+		}
 		switch {
 		case name == "" && b.scope.record == nil:
 			continue
