@@ -17,6 +17,14 @@ var (
 
 // fill returns what a buffer holds before the launch.
 func (b bufferScope) fill(arg *argument, t workload.Type, count int64) *array {
+	isZero := len(arg.fill.lanes) == 1 && arg.fill.lanes[0] != nil && arg.fill.lanes[0].Text == "0"
+	if isZero && arg.role == workload.Scratch && b.layout(&arg.field).Opaque != "" {
+		zeros := func(c *workload.Chunk) error { // the rest of each element is padding, which is zero too
+			clear(c.Data)
+			return nil
+		}
+		return newArray(t, count, zeros, arg.name)
+	}
 	b.refuseOpaque(&arg.field)
 	if arg.fill.file != nil {
 		return b.file(arg, arg.fill.file, t, count)

@@ -123,7 +123,7 @@ func roundUp(n, multiple int64) int64 { return backend.CeilDiv(n, multiple) * mu
 func (s scope) refuseOpaque(f *field) {
 	if l := s.layout(f); l.Opaque != "" {
 		f.at.get("type").fail("%s cannot be filled or compared as %s, because %s; "+
-			"list the fields that it has in place of the name, or give a buffer of it `role: scratch` and no fill",
+			"list plain fields in place of the name, or give a buffer of it `role: scratch` and no fill but 0",
 			f.name, l.Type.Name, l.Opaque)
 	}
 }

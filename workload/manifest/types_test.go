@@ -29,7 +29,9 @@ struct Z { float x, y; };
 struct Flag { int n; bool on; float wide; };
 __global__ void k(int n, float *x, Z *y) {}
 -- serial.cpp --
-namespace sim { struct Cell { int id; struct { float x, y; } corner[2]; float data; }; }
+namespace sim { struct Cell { float data; int id; struct { float x, y; } corner[2]; }; }
+enum class Phase { SOLID = 2, GAS = 7 };
+void boil(Phase &p) { p = Phase::GAS; }
 void third(int n, const float *x, float *y) { for (int i = 0; i < n; i++) y[i] = x[i] / 3; }
 void wide(int n, const float *x, double *y) { for (int i = 0; i < n; i++) y[i] = x[i] / 3.0; }
 void bits(int n, const float *x, unsigned short *y) { for (int i = 0; i < n; i++) y[i] = 0x3c00 + i; }
@@ -153,8 +155,9 @@ func TestReferencesOfNarrowAndNamedTypes(t *testing.T) {
 		{halves, "source: serial.cpp, function: bits", "y: 1 1.001 1.002 1.003."},
 		{halves, "source: serial.cpp, function: whole", "whose elements are int, and the manifest's are half"},
 		{"type: bfloat16, count: 2, role: out, partial: true", `source: serial.cpp, call: "y[1] = 1 / 3.0"`, "y: _ 0.334."},
-		{"type: Cell, count: 1, role: out", `source: serial.cpp, call: "*y = sim::Cell{1, {{2, 3}, {4, 5}}, 6}"`, "y: 1 2 3 4 5 6."},
+		{"type: Cell, count: 1, role: out", `source: serial.cpp, call: "*y = sim::Cell{6, 1, {{2, 3}, {4, 5}}}"`, "y: 1 2 3 4 5 6."},
 		{"type: Weights, count: 1, role: out", `source: serial.cpp, call: "y->w[0] = 1, y->w[1] = 2, y->data = 3"`, "y: 1 2 3."},
+		{"type: Phase, count: 1, role: out", `source: serial.cpp, call: "boil(y[0])"`, "y: 7."},
 		{halves, command, thirds},
 		{"type: bfloat16, count: n, role: out", command, "y: 0.334 0.668 1 1.336."},
 		{"type: cuComplex, count: n, role: out", command, "y: 0 1 0 2 0 3 0 4."},

@@ -83,6 +83,8 @@ func (t Type) Spelling() string {
 	switch {
 	case t.is(dwarf.TagUnionType):
 		return "union " + name
+	case t.is(dwarf.TagEnumerationType) && !t.hasTypedefName():
+		return "enum " + name
 	case t.is(structTags...) && !t.hasTypedefName():
 		return "struct " + name
 	}

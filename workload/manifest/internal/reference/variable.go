@@ -13,8 +13,8 @@ import (
 
 // variable is an argument as the call sees it.
 //
-// The numbers of a struct must be the manifest's, in its order. Their offsets
-// need not be: the data is laid out afresh, as the source's compiler wants it.
+// The numbers of a struct must be the manifest's, and those of a list of fields in its order.
+// Their offsets need not be: the data is laid out afresh, as the source's compiler wants it.
 type variable struct {
 	Argument
 	name     string
@@ -94,13 +94,16 @@ func (v *variable) misplaced(u use) error {
 }
 
 // checkNumber refuses a real number where a whole one belongs, which is what arguments in another order look like.
+// An enumeration, or the bits of a narrow number, take the parameter's type.
 func (v *variable) checkNumber(u use) error {
-	leaves, err := u.param.Type.Element().Leaves()
+	element := u.param.Type.Element()
+	leaves, err := element.Leaves()
 	kind := v.Type.Lanes[0].Kind
+	needsItsType := kind.Narrow() && v.Scalar || element.Enumerators() != nil
 	switch {
 	case err != nil || len(leaves) != 1 || leaves[0].Real:
-	case kind.Narrow() && v.Scalar && suits(leaves[0], kind):
-		return v.adopt(u.param.Type.Element(), leaves, u.String())
+	case needsItsType && suits(leaves[0], kind) && v.spelling == "":
+		return v.adopt(element, leaves, u.String())
 	case u.whole && kind.Real():
 		return v.misplaced(u)
 	}
@@ -150,14 +153,19 @@ func (v *variable) adopt(t debuginfo.Type, leaves []debuginfo.Leaf, who string) 
 	for i, leaf := range slices.Backward(leaves) {
 		places[leaf.Name] = i
 	}
+	lacks := func(lane workload.Lane) bool { return leaves[places[lane.Name]].Name != lane.Name }
+	byName := lanes.IsNamedStruct(v.Type) && !slices.ContainsFunc(layout.Lanes, lacks)
 	for i, lane := range layout.Lanes {
-		place, named := places[lane.Name]
-		moved := named && place != i && leaves[i].Name != lane.Name
-		if moved || !suits(leaves[i], lane.Kind) {
+		leaf := leaves[i]
+		if byName {
+			leaf = leaves[places[lane.Name]]
+		}
+		moved := !lacks(lane) && leaf.Name != lane.Name
+		if moved || !suits(leaf, lane.Kind) {
 			return v.mismatch(who, leaves)
 		}
-		layout.Lanes[i].Offset = leaves[i].Offset
-		layout.Lanes[i].Kind = kindIn(leaves[i], lane.Kind)
+		layout.Lanes[i].Offset = leaf.Offset
+		layout.Lanes[i].Kind = kindIn(leaf, lane.Kind)
 	}
 	if v.spelling == "" {
 		v.spelling = t.Spelling()
