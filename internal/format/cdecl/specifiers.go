@@ -49,7 +49,8 @@ var (
 // keyword returns the next token if it is a keyword that needs no operand, in its spelling with underscores.
 func (c *cursor) keyword() string {
 	word := c.text(0)
-	if c.scope.spaceKeywords && spaceKeywords[word] {
+	isKernel := word == "kernel" && c.text(1) == "void" // in whichever language
+	if isKernel || c.scope.spaceKeywords && spaceKeywords[word] {
 		return "__" + word
 	}
 	if _, isAccess := accesses[word]; isAccess || plainKeywords[word] || spaces[word] != Unstated {
