@@ -146,7 +146,7 @@ func (s scope) serialMacros() []backend.Define {
 	fixed := map[string]bool{}
 	for _, d := range s.serial.defines {
 		all = append(all, backend.Define{Name: d.name, Value: s.expand(d.value)})
-		fixed[d.name] = len(d.value.parts) == 0
+		fixed[d.identifier()] = len(d.value.parts) == 0
 	}
 	for _, d := range s.c.Macros("LOCAL_X LOCAL_Y LOCAL_Z") {
 		all = append(all, d)
@@ -155,7 +155,7 @@ func (s scope) serialMacros() []backend.Define {
 	all = lastOfEach(all)
 	values := map[string]string{}
 	for _, d := range all {
-		values[d.Name] = d.Value
+		values[d.Identifier()] = d.Value
 	}
 	mentioned := map[string]bool{}
 	for name := range values {
@@ -166,7 +166,7 @@ func (s scope) serialMacros() []backend.Define {
 	}
 	mentioned = csource.Reached(mentioned, values)
 	return slices.DeleteFunc(all, func(d backend.Define) bool {
-		needed := fixed[d.Name] || mentioned[d.Name]
+		needed := fixed[d.Identifier()] || mentioned[d.Identifier()]
 		return !needed || slices.Contains(s.serial.hidden, d.Name)
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/internal/format/ctype"
 	"github.com/twinbench/twinbench/internal/format/lanes"
 	"github.com/twinbench/twinbench/workload"
@@ -114,7 +114,7 @@ func (s scope) withEnumerator(e *expression, values []ctype.Value) *expression {
 	if e == nil {
 		return nil
 	}
-	name := csource.Unqualified(cmp.Or(s.c.Params.Get(e.Text), e.Text))
+	name := cdecl.Unqualified(cmp.Or(s.c.Params.Get(e.Text), e.Text))
 	for _, v := range values {
 		if v.Name == name {
 			return parseText(e.at, strconv.FormatInt(v.Number, 10))

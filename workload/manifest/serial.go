@@ -142,7 +142,7 @@ func (s *serial) readSource(n *node, v *variant) coverage {
 
 	macros := csource.Macros(text)
 	for _, d := range s.defines {
-		macros[d.name] += " " + d.value.text
+		macros[d.identifier()] += " " + d.value.text
 	}
 	s.inCall = csource.Reached(csource.Names(s.source.Call), macros)
 	return covered

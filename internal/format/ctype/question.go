@@ -22,26 +22,20 @@ func questionAbout(api backend.API, source backend.Source, ask string) question 
 	outline, _ := remembered(&dependencies, q, func() (*outline, error) { return outlineOf(source), nil })
 	used, given := csource.Names(ask), map[string]string{}
 	for _, d := range source.Defines {
-		given[macroName(d)] = d.Value
-		if outline.names[macroName(d)] {
-			used[macroName(d)] = true
+		given[d.Identifier()] = d.Value
+		if outline.names[d.Identifier()] {
+			used[d.Identifier()] = true
 		}
 	}
 	used = csource.Reached(used, given, outline.macros)
 	for _, d := range source.Defines {
-		if used[macroName(d)] {
+		if used[d.Identifier()] {
 			q.macros += fmt.Sprintf("%q", d)
 		}
 	}
 	q.settings += fmt.Sprintf("%q", source.Options)
 	q.ask = ask
 	return q
-}
-
-// macroName returns a macro's name without any parameters.
-func macroName(d backend.Define) string {
-	name, _, _ := strings.Cut(d.Name, "(")
-	return name
 }
 
 // outline is what a source and its headers mention outside their functions.

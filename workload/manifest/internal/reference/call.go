@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/internal/format/debuginfo"
 	"github.com/twinbench/twinbench/workload"
@@ -55,7 +56,7 @@ func newCall(s *Source, args []Argument, declared *debuginfo.Info) (*call, error
 
 // checkFunction makes sure that the function takes as many arguments as there are.
 func (c *call) checkFunction() error {
-	name := csource.Unqualified(c.source.Function)
+	name := cdecl.Unqualified(c.source.Function)
 	overloads := c.declared.Functions[name]
 	if len(overloads) == 0 && languageOf(c.source.Files[0]) == cpp {
 		return nil // a template, for all we know
@@ -77,7 +78,7 @@ func (c *call) checkFunction() error {
 
 // callee returns the only function of a name that takes so many arguments.
 func (c *call) callee(name string, arguments int) (debuginfo.Function, bool) {
-	all := c.declared.Functions[csource.Unqualified(name)]
+	all := c.declared.Functions[cdecl.Unqualified(name)]
 	fitting := slices.DeleteFunc(slices.Clone(all), func(f debuginfo.Function) bool {
 		mayHaveDefaults := len(all) == 1 && len(f.Params) > arguments && languageOf(c.source.Files[0]) == cpp
 		return len(f.Params) != arguments && !mayHaveDefaults
