@@ -9,7 +9,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/cl"
 	"github.com/twinbench/twinbench/internal/driver/dl"
-	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 )
 
 func (p *program) Report() backend.Report {
@@ -35,7 +35,7 @@ func (k *kernel) readSignature() {
 		}
 		p := backend.Param{
 			Name:    strings.TrimPrefix(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_NAME), poclPrefix),
-			Type:    csource.ParseParam(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_TYPE_NAME), false).Type,
+			Type:    cdecl.ParseTypeName(cl.Text(query, k.handle, i, cl.CL_KERNEL_ARG_TYPE_NAME)).Element(),
 			Pointer: space != cl.CL_KERNEL_ARG_ADDRESS_PRIVATE,
 			Local:   space == cl.CL_KERNEL_ARG_ADDRESS_LOCAL,
 		}

@@ -118,7 +118,8 @@ func (s scope) macros(step *step, kernel string) []backend.Define {
 func lastOfEach(defines []backend.Define) []backend.Define {
 	var kept []backend.Define
 	for i, d := range defines {
-		if !slices.ContainsFunc(defines[i+1:], func(later backend.Define) bool { return later.Name == d.Name }) {
+		overrides := func(later backend.Define) bool { return later.Identifier() == d.Identifier() }
+		if !slices.ContainsFunc(defines[i+1:], overrides) {
 			kept = append(kept, d)
 		}
 	}

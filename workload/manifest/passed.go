@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 )
 
 // This file decides what a step is given: its arguments, and its symbols.
@@ -62,7 +62,7 @@ func (v *variant) readOwnArgument(item *node) *argument {
 
 // bindSymbol gives an argument's symbol to each step whose source mentions it.
 func bindSymbol(arg *argument, api backend.API, steps []*step) {
-	mention := regexp.MustCompile(`\b` + csource.Unqualified(arg.symbol) + `\b`)
+	mention := regexp.MustCompile(`\b` + cdecl.Unqualified(arg.symbol) + `\b`)
 	found := false
 	for _, s := range steps {
 		if mention.MatchString(s.source.all) {

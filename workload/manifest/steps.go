@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
-	"github.com/twinbench/twinbench/internal/format/csource"
 )
 
 // step is a launch through one API, with all that it inherits.
@@ -110,7 +109,7 @@ func (v *variant) readStep(t *target, l levels) *step {
 		v.Dims = max(v.Dims, s.dims())
 	}
 	s.readSource(l, t, v.files)
-	s.readKernel(l, t.api)
+	s.readKernel(l, t)
 	v.readStepArguments(s, t, l)
 	return s
 }
@@ -157,14 +156,14 @@ func (s *step) readSource(l levels, t *target, files *sources) {
 }
 
 // readKernel takes the kernel that is named, or else the source's only one.
-func (s *step) readKernel(l levels, api backend.API) {
+func (s *step) readKernel(l levels, t *target) {
 	if named := l.nearest("kernel"); named != nil {
 		s.kernel = parseTemplate(named)
 		return
 	}
-	kernels := csource.Kernels(s.source.all)
-	if len(kernels) != 1 {
-		l.item.fail("%s needs a kernel, since %s has %d", api, s.source.Name, len(kernels))
+	name, err := s.source.onlyKernel(t.language, s.defines)
+	if err != nil {
+		l.item.fail("%s %v", t.api, err)
 	}
-	s.kernel = &template{text: kernels[0].Name}
+	s.kernel = &template{text: name}
 }
