@@ -243,3 +243,6 @@ func (p Poly) Last() *Atom {
 
 // Uniform reports whether p is the same for every work-item and in every pass of a loop.
 func (p Poly) Uniform() bool { return p.Last() == nil }
+
+// Precedes reports whether p was known before a Counter or an Unknown came to be.
+func (p Poly) Precedes(x *Atom) bool { return p.Uniform() || p.Last().rank < x.rank }

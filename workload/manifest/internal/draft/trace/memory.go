@@ -1,0 +1,206 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/twinbench/twinbench/internal/format/cdecl"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/syntax"
+)
+
+// locate returns the address of what an expression names. What has none is put in a variable of its own.
+func (m *machine) locate(n *syntax.Node) *pointer {
+	switch {
+	case n.Kind == syntax.Name:
+		return m.locateName(n)
+	case n.Kind == syntax.Member:
+		return m.locate(n.Part(0)).member(n.Text)
+	case n.Kind == syntax.Index:
+		array := m.locate(n.Part(0))
+		base := m.load(array, n.Part(0))
+		index := m.whole(m.evaluate(n.Part(1)))
+		if base.Region() == nil && array.variable != nil {
+			return array.member("[" + index.String() + "]")
+		}
+		return m.element(base, index)
+	case n.Kind == syntax.Unary && n.Text == "*":
+		return m.element(m.evaluate(n.Part(0)), poly.Int(0))
+	case n.Kind == syntax.Cast && n.Type.Reference && n.Type.Pointers == 0:
+		target := *m.locate(n.Part(0))
+		target.typ = n.Type
+		return &target
+	}
+	return m.temporary(m.evaluate(n))
+}
+
+func (m *machine) temporary(value Value) *pointer {
+	v := &variable{}
+	m.initial[v] = value
+	return &pointer{variable: v}
+}
+
+// element returns the address of base[index].
+func (m *machine) element(base Value, index poly.Poly) *pointer {
+	switch {
+	case base.pointer == nil && base.Origin != "" && m.host != nil:
+		return m.temporary(Value{Origin: base.Origin})
+	case base.pointer == nil:
+		return m.temporary(Value{})
+	case base.Region() == nil:
+		return base.pointer
+	}
+	p := base.pointer.advanced(index)
+	if limit := base.pointer.limit; !limit.Is(0) {
+		p.subscripts = append(slices.Clone(p.subscripts), Subscript{Index: index, Length: limit})
+	}
+	return p
+}
+
+func (p *pointer) member(name string) *pointer {
+	inner := *p
+	if p.variable != nil {
+		inner.path = append(slices.Clone(p.path), name)
+		return &inner
+	}
+	inner.field = strings.TrimPrefix(p.field+"."+name, ".")
+	return &inner
+}
+
+// held returns the type of what is at an address of memory.
+func (p *pointer) held() cdecl.Type { return FieldType(p.typ, p.field) }
+
+func (m *machine) address(p *pointer) Value {
+	if m.host != nil && p.variable != nil && p.variable.name == "" {
+		return m.valueOf(p.variable) // such as a function
+	}
+	return Value{pointer: p}
+}
+
+// load returns what is at an address.
+func (m *machine) load(p *pointer, at *syntax.Node) Value {
+	switch {
+	case p.variable != nil:
+		value := m.valueOf(p.variable)
+		for _, name := range p.path {
+			value = m.field(value, name)
+		}
+		return value
+	case len(p.lengths) > 0: // a row
+		row := *p
+		row.limit, row.lengths = p.lengths[0], p.lengths[1:]
+		return Value{pointer: &row}
+	case p.field != "" && p.held().Dims != nil && at.Kind == syntax.Member:
+		return Value{pointer: p}
+	}
+	m.record(p, Read, at)
+	return m.contents(p)
+}
+
+// contents returns what memory holds.
+func (m *machine) contents(p *pointer) Value {
+	held := Element(p.held())
+	given := p.region.Place == Parameter || p.region.Place == Variable
+	switch {
+	case IsWhole(held) && given:
+		return number(poly.Load(p.region.Name, p.field, p.offset))
+	case IsWhole(held) && p.region.Place != Allocated:
+		if stored, ok := m.stored[p.region]; ok {
+			return stored
+		}
+		return m.narrowed(Value{}, held)
+	case IsReal(held), !given:
+		return Value{real: IsReal(held)}
+	}
+	return Value{source: p}
+}
+
+func (m *machine) field(v Value, name string) Value {
+	if field, ok := v.fields[name]; ok {
+		return field
+	}
+	if i := slices.Index([]string{"s0", "s1", "s2", "s3"}, name); i >= 0 && v.fields != nil {
+		return v.fields[components[i]]
+	}
+	switch {
+	case v.indices != nil && slices.Contains(components[:3], name):
+		return number(m.along(*v.indices, slices.Index(components, name)))
+	case v.source != nil:
+		return m.contents(v.source.member(name))
+	case v.Origin != "" && (m.host != nil || name[0] != '['):
+		return m.named(v.Origin+"."+name, FieldType(v.typ, name))
+	}
+	return Value{}
+}
+
+func (m *machine) record(p *pointer, mode Mode, at *syntax.Node) {
+	m.recordAccess(Access{
+		Region: p.region, Mode: mode, Offset: p.offset, Bytes: SizeOf(p.typ), Field: p.field, Type: p.typ,
+		Subscripts: p.subscripts, At: at.Token,
+	})
+}
+
+func (m *machine) recordAccess(a Access) {
+	const mostAccesses = 4000
+	if m.rehearsing || m.host != nil || a.Region.Place == Private || len(m.kernel.Accesses) > mostAccesses {
+		return
+	}
+	a.Guards = slices.Clone(m.guards)
+	other := m.alike[a.Region]
+	if other != nil {
+		a.Guards = append(a.Guards, m.perhaps())
+	}
+	m.kernel.Accesses = append(m.kernel.Accesses, a)
+	if other != nil {
+		a.Region = other
+		m.kernel.Accesses = append(m.kernel.Accesses, a)
+	}
+}
+
+// assign sets a variable, or one of its fields.
+func (m *machine) assign(p *pointer, value Value) {
+	v := p.variable
+	if p.path == nil {
+		value = m.host.settle(m, v, m.convert(value, v.typ))
+	}
+	m.values[v] = m.valueOf(v).withField(p.path, value)
+}
+
+func (m *machine) assignment(n *syntax.Node) Value {
+	value := m.evaluate(n.Part(1))
+	if n.Text != "=" {
+		_, after := m.update(n, strings.TrimSuffix(n.Text, "="), value)
+		return after
+	}
+	target := m.locate(n.Part(0))
+	if target.variable != nil {
+		m.assign(target, value)
+		return value
+	}
+	m.record(target, Write, n.Part(0))
+	m.noteStored(target.region, value)
+	return value
+}
+
+// noteStored remembers that an array of the kernel's own is a copy of a buffer, so that its indices can be followed.
+func (m *machine) noteStored(region *Region, value Value) {
+	if a := value.Number.Atom(); value.Known && a != nil && a.Kind == poly.Loaded {
+		m.stored[region] = number(poly.Load(a.Name, a.Field, m.unknown()))
+	}
+}
+
+// update applies an operator to a node's first part, as += does.
+func (m *machine) update(n *syntax.Node, operator string, by Value) (before, after Value) {
+	target := m.locate(n.Part(0))
+	if target.variable != nil {
+		before = m.load(target, n)
+		m.assign(target, m.operate(operator, before, by))
+		return before, m.load(target, n)
+	}
+	mode := Update
+	if operator == "+" || operator == "-" {
+		mode = Add
+	}
+	m.record(target, mode, n.Part(0))
+	return Value{}, Value{}
+}
