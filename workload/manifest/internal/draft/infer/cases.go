@@ -1,0 +1,258 @@
+package infer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+)
+
+// point is a case: values for the sizes, and a local size.
+type point struct {
+	sizes map[string]int64
+	local []int64
+}
+
+func (p point) value(a *poly.Atom) int64 {
+	switch {
+	case a.Kind == poly.Symbol:
+		return p.sizes[a.Name]
+	case a.Kind == poly.Side && a.Axis < len(p.local):
+		return p.local[a.Axis]
+	case a.Kind == poly.Side:
+		return 1
+	}
+	return 0
+}
+
+func (p point) numbers(a *poly.Atom) (poly.Poly, bool) {
+	return poly.Int(p.value(a)), a.Kind == poly.Symbol || a.Kind == poly.Side
+}
+
+func (s *solver) pointAt(values []int64) point {
+	p := point{sizes: map[string]int64{}}
+	for i, value := range values {
+		p.sizes[s.Sizes[i]] = value
+	}
+	if s.Locals != nil {
+		p.local = s.Locals[0]
+	}
+	return p
+}
+
+// allows reports whether a point meets those constraints that mention only the sizes which it has.
+func (s *solver) allows(p point) bool {
+	return !slices.ContainsFunc(s.Constraints, func(c Constraint) bool {
+		applies := true
+		c.Walk(func(a *poly.Atom) { applies = applies && (a.Kind != poly.Symbol || p.sizes[a.Name] > 0) })
+		return applies && !c.Holds(p.value)
+	})
+}
+
+// The large case is the largest within these limits, so that a check takes seconds.
+const (
+	mostWork     = 1 << 25
+	mostElements = 1 << 23
+	launchCost   = 1 << 16 // in work
+)
+
+// awkward are the sizes of the small case. They differ, so that a size taken for another shows.
+var awkward = []int64{100, 75, 53, 41, 29, 23, 19, 17, 13, 11}
+
+// chooseCases picks the sizes to try.
+func (s *solver) chooseCases() {
+	s.needPowersOfTwo()
+	large := int64(1 << 20)
+	work := s.work()
+	for large > 8 && !s.affordable(work, large) {
+		large /= 2
+	}
+	var small []int64
+	for i := range s.Sizes {
+		small = append(small, max(awkward[i%len(awkward)]*min(large, 256)/256, 2))
+	}
+	if len(small) == 1 && large > 4096 {
+		small[0] = 1000
+	}
+	s.Cases = [][]int64{s.nearestAllowed(small)}
+	s.findLeastSizes()
+	s.Cases = [][]int64{s.nearestAllowed(small), s.nearestAllowed(slices.Repeat([]int64{large}, len(small)))}
+	s.Cases = slices.CompactFunc(s.Cases, slices.Equal)
+}
+
+// needPowersOfTwo constrains a launch whose work-items find their partners by flipping a bit.
+func (s *solver) needPowersOfTwo() {
+	for _, k := range s.kernels {
+		for _, a := range k.Accesses {
+			flips := slices.ContainsFunc(a.Offset.Find(poly.Xor), func(x *poly.Atom) bool { return x.Poly().Has(poly.Group) })
+			if n := k.extents[0]; flips && n.Has(poly.Symbol) {
+				s.constrain(poly.Same(poly.Apply(poly.And, n, n.Add(-1)), poly.Int(0)), "a power of two, for "+place(a))
+			}
+		}
+	}
+}
+
+// work returns, for each loop nest of each launch, factors whose product is about how often its body runs.
+func (s *solver) work() [][]poly.Poly {
+	var nests [][]poly.Poly
+	for _, k := range s.kernels {
+		nests = append(nests, append(slices.Clone(k.Repeats), poly.Int(launchCost)))
+		seen := map[string]bool{}
+		for _, a := range k.Accesses {
+			key := poly.All(a.Guards...).Key()
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			nest := slices.Concat(k.Repeats, k.Global)
+			for _, guard := range a.Guards {
+				if guard.Counter == nil || guard.Has(poly.Power) {
+					continue
+				}
+				if last, known := s.ranges(k).Upper(guard.Counter.Poly(), slices.Concat(k.Around, a.Guards)); known {
+					nest = append(nest, last.Add(1))
+				}
+			}
+			nests = append(nests, nest)
+		}
+	}
+	return nests
+}
+
+func (s *solver) affordable(work [][]poly.Poly, size int64) bool {
+	p := s.pointAt(slices.Repeat([]int64{size}, len(s.Sizes)))
+	for _, nest := range work {
+		total := 1.0
+		for _, factor := range nest {
+			total *= max(estimate(factor, p), 1)
+		}
+		if total > mostWork {
+			return false
+		}
+	}
+	for _, c := range s.Solution.Buffers {
+		if estimate(c.Count, p) > mostElements {
+			return false
+		}
+	}
+	return true
+}
+
+// estimate returns a value in floating point, where a product of many sizes does not wrap around.
+func estimate(x poly.Poly, p point) float64 {
+	var total float64
+	for _, t := range x.Terms() {
+		term := float64(t.Factor)
+		for _, a := range t.Atoms {
+			if a.Kind == poly.Ceiling || a.Kind == poly.Quotient {
+				term *= max(estimate(a.Args[0], p)/max(estimate(a.Args[1], p), 1), 1)
+			} else {
+				term *= float64(a.Poly().Value(p.value))
+			}
+		}
+		total += term
+	}
+	return total
+}
+
+// nearestAllowed moves each size in turn to the nearest value that meets the constraints at every local size.
+func (s *solver) nearestAllowed(wanted []int64) []int64 {
+	const farthest = 1 << 14
+	var chosen []int64
+	allowed := func(value int64) bool {
+		p := s.pointAt(append(slices.Clone(chosen), value))
+		forbids := func(local []int64) bool { return !s.allows(point{sizes: p.sizes, local: local}) }
+		return s.allows(p) && !slices.ContainsFunc(s.Locals, forbids)
+	}
+	for _, value := range wanted {
+		candidates := []int64{value}
+		for step := int64(2); step <= farthest; step *= 2 { // round values come first
+			candidates = append(candidates, (value+step-1)/step*step)
+		}
+		for lower := int64(1 << 20); lower > 0; lower /= 2 {
+			if lower < value {
+				candidates = append(candidates, lower)
+			}
+		}
+		for step := range int64(farthest / 4) {
+			candidates = append(candidates, value+step, max(value-step, 1))
+		}
+		chosen = append(chosen, candidates[max(slices.IndexFunc(candidates, allowed), 0)])
+	}
+	return chosen
+}
+
+// findLeastSizes constrains the sizes that are too small for the kernels, and notes an index that is always negative.
+func (s *solver) findLeastSizes() {
+	const mostLeast = 8
+	usual := s.Cases[0]
+	if trouble := s.troubleAt(s.pointAt(usual)); trouble != nil {
+		s.early = true
+		if c := s.Solution.Buffers[trouble.buffer]; c != nil && c.Doubt == "" {
+			c.Doubt = trouble.what
+		}
+		return
+	}
+	for i, name := range s.Sizes {
+		for value := int64(mostLeast); value > 0; value-- {
+			sizes := mapped(usual, func(n int64) int64 { return min(n, mostLeast+1) })
+			sizes = s.nearestAllowed(sizes)
+			sizes[i] = value
+			p := s.pointAt(sizes)
+			if !s.allows(p) {
+				continue
+			}
+			if trouble := s.troubleAt(p); trouble != nil {
+				s.constrain(poly.Below(poly.Int(value), poly.Named(name)), "below that, "+trouble.what)
+				break
+			}
+		}
+	}
+}
+
+// trouble is why a case cannot run.
+type trouble struct{ buffer, what string }
+
+func (s *solver) troubleAt(p point) *trouble {
+	for _, k := range s.kernels {
+		if slices.ContainsFunc(slices.Concat(k.Global, k.Repeats), func(n poly.Poly) bool { return n.Value(p.value) < 1 }) {
+			return &trouble{what: "there is nothing to launch"}
+		}
+	}
+	for _, b := range s.Problem.Buffers {
+		count := s.Solution.Buffers[b.Name].Count.Value(p.value)
+		if slices.ContainsFunc(s.needs[b.Name], func(need poly.Poly) bool { return need.Value(p.value) > count }) || count < 1 {
+			return &trouble{buffer: b.Name, what: "the kernel goes past the end of " + b.Name}
+		}
+		for _, v := range s.visits(b.Name) {
+			if v.Offset.Equal(v.Offset.RoundedUp()) && !v.Offset.Has(poly.Choice, poly.Least) && v.Offset.Constant() >= 0 {
+				continue
+			}
+			lowest := int64(0)
+			s.enumerate(v, v.Offset, p, quickSteps, func(offset int64) { lowest = min(lowest, offset) })
+			if lowest < 0 {
+				return &trouble{buffer: b.Name, what: fmt.Sprintf("the index of %s at %s is negative", b.Name, place(v.Access))}
+			}
+		}
+	}
+	return nil
+}
+
+// An enumeration takes at most so many steps, to look for a mistake and to be sure of an answer.
+const (
+	quickSteps    = 20_000
+	thoroughSteps = 1 << 21
+)
+
+// enumerate visits the values of an index in one case. It reports whether it has seen them all.
+func (s *solver) enumerate(v visit, index poly.Poly, p point, steps int, see func(int64)) bool {
+	guards := mapped(v.guards(), func(c poly.Cond) poly.Cond { return c.With(p.numbers) })
+	length := func(a *poly.Atom) int64 {
+		lengths := v.by.groups
+		if a.Kind == poly.Item {
+			lengths = v.by.sides
+		}
+		return lengths[a.Axis].Value(p.value)
+	}
+	return poly.Enumerate(index.With(p.numbers), guards, length, steps, see)
+}

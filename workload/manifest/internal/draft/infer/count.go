@@ -1,0 +1,262 @@
+package infer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
+)
+
+// visit is an access by a kernel.
+type visit struct {
+	trace.Access
+	by *kernel
+}
+
+// guards returns the access's own guards and those of the host's loops.
+func (v visit) guards() []poly.Cond { return slices.Concat(v.by.Around, v.Guards) }
+
+// visits returns the accesses to a buffer, step by step.
+func (s *solver) visits(buffer string) []visit {
+	var found []visit
+	for _, k := range s.kernels {
+		for _, a := range k.Accesses {
+			if a.Region.Name == buffer && a.Region.Place != trace.Shared {
+				found = append(found, visit{Access: a, by: k})
+			}
+		}
+	}
+	return found
+}
+
+func (s *solver) ranges(k *kernel) poly.Ranges {
+	highest := func(a *poly.Atom) (poly.Poly, bool) {
+		switch {
+		case a.Kind == poly.Loaded && a.Field == trace.Ticket && k.Global != nil:
+			return product(k.extents).Add(-1), true
+		case a.Kind == poly.Loaded:
+			top, known := s.highest[loadOf(a)]
+			return top, known
+		case a.Kind == poly.Item && a.Axis < len(k.sides):
+			return k.sides[a.Axis].Add(-1), true
+		case a.Kind == poly.Group && a.Axis < len(k.groups):
+			return k.groups[a.Axis].Add(-1), true
+		}
+		return poly.Poly{}, false
+	}
+	return poly.Ranges{Highest: highest, Typical: typical}
+}
+
+// findCounts makes each buffer as long as the kernels reach.
+func (s *solver) findCounts() {
+	for _, b := range s.Problem.Buffers {
+		s.Solution.Buffers[b.Name] = &Contents{Fills: map[string]string{}}
+		s.count(b)
+	}
+	if s.fillIndices() {
+		for range 2 { // a buffer of offsets reaches as far as it is long
+			s.limitOffsets()
+			for _, b := range s.Problem.Buffers {
+				s.count(b)
+			}
+		}
+	}
+	for _, b := range s.Problem.Buffers {
+		s.complete(b)
+	}
+	s.fitArrays()
+}
+
+// count finds the count that a buffer needs for the accesses whose reach is known, and doubts it if there are others.
+func (s *solver) count(b Buffer) {
+	c := s.Solution.Buffers[b.Name]
+	c.Count, c.Doubt, s.needs[b.Name] = poly.Poly{}, "", nil
+	seen := map[string]bool{}
+	for _, v := range s.visits(b.Name) {
+		key := fmt.Sprint(v.by.Step, v.by.Twin, v.Offset.Key(), poly.All(v.Guards...).Key())
+		if seen[key] || v.Texel != nil && !v.Texel.Linear {
+			continue
+		}
+		seen[key] = true
+		need, known := s.reach(v, v.Offset.Add(v.Bytes-1), trace.SizeOf(b.Type))
+		if !known {
+			c.Doubt = fmt.Sprintf("check the count: how far the index at %s goes is not known", place(v.Access))
+			continue
+		}
+		s.needs[b.Name] = append(s.needs[b.Name], need)
+		c.Count = larger(c.Count, need)
+	}
+}
+
+// reach returns how many units an index needs.
+func (s *solver) reach(v visit, index poly.Poly, unit int64) (poly.Poly, bool) {
+	top, known := s.ranges(v.by).Upper(index, v.guards())
+	if !known {
+		return poly.Poly{}, false
+	}
+	why := "the kernel has no bounds test at " + place(v.Access)
+	need := s.tidy(top.Add(1), why).RoundedUp()
+	return s.tidy(poly.Apply(poly.Ceiling, need, poly.Int(unit)), why), need.Value(typical) > 0
+}
+
+// tidy turns 16*ceildiv(n, 16) into n, and constrains n to the multiples of 16. It turns 2*div(n, 2) into n too.
+func (s *solver) tidy(p poly.Poly, why string) poly.Poly {
+	for _, a := range p.Find(poly.Ceiling, poly.Quotient) {
+		factor, rest := p.Split(a)
+		times, exact := factor.Over(a.Args[1])
+		if !exact || factor.Value(typical) <= 0 || a.Args[0].Has(poly.Counter) {
+			continue
+		}
+		if a.Kind == poly.Ceiling && a.Args[0].Has(poly.Symbol) {
+			s.needMultiple(a.Args[0], a.Args[1], why)
+		} else if a.Kind == poly.Ceiling {
+			continue
+		}
+		return s.tidy(rest.Plus(times.Times(a.Args[0])), why)
+	}
+	return p
+}
+
+// larger returns the greater of two counts, at all but the very smallest sizes.
+func larger(x, y poly.Poly) poly.Poly {
+	const small = 4
+	if x.Is(0) {
+		return y
+	}
+	if plain := poly.Larger(x, y); plain.Equal(x) || plain.Equal(y) {
+		return plain
+	}
+	scaled := func(a *poly.Atom) (poly.Poly, bool) { return a.Poly().Scale(small), a.Kind == poly.Symbol }
+	switch greater := poly.Larger(x.With(scaled), y.With(scaled)); {
+	case greater.Equal(x.With(scaled)):
+		return x
+	case greater.Equal(y.With(scaled)):
+		return y
+	}
+	return poly.Larger(x, y)
+}
+
+// complete settles a buffer's count by all else that is known of it.
+func (s *solver) complete(b Buffer) {
+	c := s.Solution.Buffers[b.Name]
+	visits := s.visits(b.Name)
+	k := s.kernels[0]
+	if visits != nil {
+		k = visits[0].by
+	}
+	host := poly.Apply(poly.Ceiling, s.Resolve(b.Host), poly.Int(trace.SizeOf(b.Type)))
+	hostKnown := !host.Is(0) && s.isSettled(host) && (host.Has(poly.Symbol) || b.Local || s.Sizes == nil)
+	switch {
+	case b.Image && slices.ContainsFunc(visits, func(v visit) bool { return v.Texel != nil && !v.Texel.Linear }):
+		s.shape(b.Name, visits)
+		return
+	case b.Declared > 0:
+		for _, need := range s.needs[b.Name] {
+			s.constrain(poly.AtMost(need, poly.Int(b.Declared)), fmt.Sprintf("the length of %s", b.Name))
+		}
+		c.Count, c.Doubt, s.needs[b.Name] = poly.Int(b.Declared), "", nil
+	case hostKnown && (c.Doubt != "" || c.Count.Is(0) || b.Local && k.Local != nil):
+		c.Count, c.Doubt = larger(c.Count, host), ""
+	case b.Local && (c.Doubt != "" || c.Count.Is(0)):
+		c.Count = larger(c.Count, product(k.sides))
+	case c.Doubt != "" || c.Count.Is(0):
+		c.Count = larger(c.Count, product(k.extents))
+	case hostKnown && !b.Local && c.Count.Value(lopsided(s.Sizes, 1)) > host.Value(lopsided(s.Sizes, 1)),
+		hostKnown && !b.Local && c.Count.Value(lopsided(s.Sizes, -1)) > host.Value(lopsided(s.Sizes, -1)):
+		c.Doubt = fmt.Sprintf("the kernels can reach this far, but the host code allocates %s", host)
+	}
+	if visits == nil {
+		c.Why = "no kernel uses it"
+	}
+	if b.Image {
+		c.Shape = []poly.Poly{c.Count}
+	}
+}
+
+// lopsided gives the sizes values that rise or fall from one to the next.
+func lopsided(sizes []string, direction int) func(*poly.Atom) int64 {
+	return func(a *poly.Atom) int64 {
+		if a.Kind != poly.Symbol {
+			return typical(a)
+		}
+		return typical(a) * int64(len(sizes)+1+direction*slices.Index(sizes, a.Name))
+	}
+}
+
+// isSettled reports whether an expression has no symbol but the sizes.
+func (s *solver) isSettled(p poly.Poly) bool {
+	isOpen := func(a *poly.Atom) bool { return !slices.Contains(s.Sizes, a.Name) }
+	return p.Uniform() && !slices.ContainsFunc(p.Find(poly.Symbol), isOpen)
+}
+
+// shape makes an image as large as what is written to it, or else as the launch that reads it.
+func (s *solver) shape(name string, visits []visit) {
+	const usualSide, faces = 16, 6
+	c := s.Solution.Buffers[name]
+	first := visits[slices.IndexFunc(visits, func(v visit) bool { return v.Texel != nil && !v.Texel.Linear })]
+	for axis, coordinate := range first.Texel.Coordinates {
+		var length poly.Poly
+		for _, v := range visits {
+			if v.Texel == nil || v.Mode == trace.Read || axis >= len(v.Texel.Coordinates) {
+				continue
+			}
+			if need, known := s.reach(v, v.Texel.Coordinates[axis], 1); known {
+				length = larger(length, need)
+			}
+		}
+		if items := coordinate.Find(poly.Item); length.Is(0) && len(items) == 1 && items[0].Axis < first.by.dims {
+			length = first.by.extents[items[0].Axis]
+		}
+		switch asked, ok := s.Values[s.Sides[name+"."+"xyz"[axis:axis+1]]]; {
+		case ok:
+			length = asked.Poly
+		case !length.Is(0):
+		case axis < first.by.dims && len(first.Texel.Coordinates) >= first.by.dims && first.by.dims > 1:
+			length = first.by.extents[axis]
+		default:
+			length = s.sizeNamedFor(axis, poly.Int(usualSide))
+		}
+		c.Shape = append(c.Shape, length)
+	}
+	if first.Texel.Cube {
+		c.Shape = []poly.Poly{c.Shape[0], c.Shape[0], poly.Int(faces)}
+	}
+	c.Count, c.Doubt = product(c.Shape), ""
+}
+
+func (s *solver) sizeNamedFor(axis int, otherwise poly.Poly) poly.Poly {
+	if i := slices.IndexFunc(s.Sizes, sideNames[min(axis, 2)].MatchString); i >= 0 {
+		return poly.Named(s.Sizes[i])
+	}
+	return otherwise
+}
+
+// fitArrays keeps the sizes within the shared arrays that are indexed up to them, and within rows of a fixed length.
+func (s *solver) fitArrays() {
+	for _, k := range s.kernels {
+		for _, a := range k.Accesses {
+			for _, sub := range a.Subscripts {
+				top, known := s.ranges(k).Upper(sub.Index, a.Guards)
+				if known && sub.Length.IsNumber() && top.Has(poly.Symbol) && !top.Has(poly.Side) {
+					s.constrain(poly.Below(top, sub.Length), "the length of "+a.Region.Name)
+				}
+			}
+			if a.Mode != trace.Read && a.Region.Place == trace.Parameter {
+				s.fitRows(k, a)
+			}
+		}
+	}
+}
+
+// fitRows finds y*1024 + x with x < n.
+func (s *solver) fitRows(k *kernel, a trace.Access) {
+	const leastRow = 64
+	if k.dims < 2 || k.sensitive || !a.Offset.Factor(item(0)).Is(a.Bytes) {
+		return
+	}
+	row, known := a.Offset.Factor(item(1)).Number()
+	if known && row >= leastRow*a.Bytes && k.extents[0].Has(poly.Symbol) {
+		s.constrain(poly.AtMost(k.extents[0], poly.Int(row/a.Bytes)), "the length of a row at "+place(a))
+	}
+}

@@ -1,0 +1,159 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
+)
+
+// knownCover returns what the kernel or its host code says of an axis, or nil.
+func (s *solver) knownCover(k *kernel, axis int) *cover {
+	if !k.Groups[axis] {
+		return &cover{length: k.sides[axis], span: k.sides[axis]}
+	}
+	writes := slices.DeleteFunc(slices.Clone(k.Accesses), func(a trace.Access) bool {
+		return a.Mode == trace.Read || a.Region.Place == trace.Shared || a.Region.Place == trace.Dynamic
+	})
+	guarded := guardedCover(writes, axis)
+	if guarded != nil && guarded.span.Equal(k.sides[axis]) && guarded.length.Has(poly.Symbol) {
+		return guarded
+	}
+	candidates := []*cover{s.hostsCover(k, axis), guarded, guardedCover(k.Accesses, axis)}
+	candidates = append(candidates, stridedCover(writes, axis), stridedCover(k.Accesses, axis))
+	for _, c := range candidates {
+		if c != nil && c.length.Has(poly.Symbol, poly.Counter) {
+			return c
+		}
+	}
+	for _, c := range candidates {
+		if c != nil && (c.length.Constant() > 1 || c == guarded && allGuarded(k.Accesses, axis)) {
+			return c
+		}
+	}
+	return nil
+}
+
+func allGuarded(accesses []trace.Access, axis int) bool {
+	return !slices.ContainsFunc(accesses, func(a trace.Access) bool { return guardedCover([]trace.Access{a}, axis) == nil })
+}
+
+// guardedCover returns the longest of the covers that the accesses' guards allow, or nil.
+func guardedCover(accesses []trace.Access, axis int) *cover {
+	var longest *cover
+	for _, a := range accesses {
+		var own *cover
+		for _, slack := range poly.Slacks(a.Guards...) {
+			c := coverOf(undivided(slack), axis)
+			if c != nil && (own == nil || c.groups().Value(typical) < own.groups().Value(typical)) {
+				own = c
+			}
+		}
+		switch {
+		case own == nil:
+		case longest != nil && longest.span.Equal(own.span) && own.length.Has(poly.Symbol) == longest.length.Has(poly.Symbol):
+			longest.length = poly.Larger(longest.length, own.length)
+		case longest == nil || own.groups().Value(typical) > longest.groups().Value(typical):
+			longest = own
+		}
+	}
+	return longest
+}
+
+// undivided turns i/w < h into i < w*h.
+func undivided(slack poly.Poly) poly.Poly {
+	for _, q := range slack.Find(poly.Quotient) {
+		if factor, rest := slack.Split(q); factor.IsNumber() && factor.Constant() < 0 && !q.Poly().Uniform() && q.Args[1].Uniform() {
+			steps := poly.Apply(poly.Ceiling, uniformPart(rest).Add(1).RoundedUp(), factor.Scale(-1))
+			others, exact := varyingPart(rest).Over(factor.Scale(-1))
+			if exact {
+				return undivided(steps.Plus(others).Times(q.Args[1]).Add(-1).Minus(q.Args[0]))
+			}
+		}
+	}
+	return slack
+}
+
+// coverOf reads a guard such as group*span + item < length.
+func coverOf(slack poly.Poly, axis int) *cover {
+	span := slack.Factor(group(axis)).Scale(-1)
+	length := uniformPart(slack).Add(1).RoundedUp()
+	if !span.Uniform() || span.Has(poly.Groups) || span.Value(typical) <= 0 || slack.Has(poly.Loaded, poly.Unknown) {
+		return nil
+	}
+	for _, other := range slack.Find(poly.Group) {
+		wider := slack.Factor(other).Scale(-1)
+		if other.Axis != axis && (wider.Value(typical) < 0 || wider.Value(typical) > span.Value(typical) && !wider.Has(poly.Groups)) {
+			return nil // it is a test of the other axis, or between the two
+		}
+	}
+	if length.Has(poly.Groups) || length.Value(typical) <= 0 {
+		return nil
+	}
+	return &cover{length: length, span: span}
+}
+
+// stridedCover takes an axis to be as long as a row: in y*w + x, x stays below w.
+func stridedCover(accesses []trace.Access, axis int) *cover {
+	var shortest *cover
+	for _, a := range accesses {
+		span := a.Offset.Factor(group(axis))
+		unit := a.Offset.Factor(item(axis))
+		if unit.Is(0) || unit.Value(typical) > span.Value(typical) {
+			unit = span
+		}
+		span, exact := span.Over(unit)
+		if !exact || !span.Uniform() || span.Has(poly.Symbol, poly.Groups) {
+			continue
+		}
+		for _, v := range a.Offset.Find(poly.Item, poly.Group, poly.Counter) {
+			length, exact := a.Offset.Factor(v).Over(unit)
+			isRow := length.Has(poly.Symbol) && !length.Has(poly.Side, poly.Groups) || length.Constant() > mostItems/4 && v.Axis > axis
+			if !exact || !isRow || !length.Uniform() || length.Value(typical) <= span.Value(typical) {
+				continue
+			}
+			if shortest == nil || length.Value(typical) < shortest.length.Value(typical) {
+				shortest = &cover{length: length, span: span}
+			}
+		}
+	}
+	return shortest
+}
+
+// hostsCover reads the host's count of groups. One that is rounded down needs a size that it divides.
+func (s *solver) hostsCover(k *kernel, axis int) *cover {
+	if axis >= len(k.Grid) {
+		return nil
+	}
+	groups := k.Grid[axis]
+	isOpen := func(a *poly.Atom) bool { return !slices.Contains(s.Sizes, a.Name) }
+	hasSizes := len(s.Sizes) > 0 || slices.ContainsFunc(s.open(), func(x Symbol) bool { return sizeName.MatchString(x.Name) })
+	if groups.Is(0) || groups.IsNumber() && hasSizes && (axis == 0 || !groups.Is(1)) {
+		return nil
+	}
+	for _, symbol := range groups.Find(poly.Symbol) {
+		if isOpen(symbol) {
+			s.makeSize(symbol.Name)
+		}
+	}
+	ratio := groups.Atom()
+	if ratio == nil || ratio.Kind != poly.Ceiling && ratio.Kind != poly.Quotient {
+		return &cover{length: groups, span: poly.Int(1)}
+	}
+	c := &cover{length: ratio.Args[0], span: ratio.Args[1]}
+	if k.Local == nil && axis < len(k.Block) {
+		perItem, exact := c.span.Over(poly.Int(k.Block[axis]))
+		if !exact {
+			return nil
+		}
+		c.span = perItem.Times(k.sides[axis])
+	}
+	if ratio.Kind == poly.Quotient && c.length.Uniform() {
+		s.needMultiple(c.length, c.span, "the host code's grid is rounded down")
+	}
+	return c
+}
+
+func (s *solver) needMultiple(length, of poly.Poly, why string) {
+	s.constrain(poly.Same(poly.Apply(poly.Remainder, length, of), poly.Int(0)), why)
+}

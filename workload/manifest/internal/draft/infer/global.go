@@ -1,0 +1,155 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+)
+
+// cover says that the groups of an axis must cover a length, and that each covers a span of it.
+type cover struct{ length, span poly.Poly }
+
+func (c cover) groups() poly.Poly { return poly.Apply(poly.Ceiling, c.length, c.span) }
+
+// findGlobals gives each kernel its global size.
+func (s *solver) findGlobals() {
+	covers := map[*kernel][]*cover{}
+	for _, k := range s.kernels {
+		for axis := range k.dims {
+			covers[k] = append(covers[k], s.knownCover(k, axis))
+		}
+	}
+	for _, k := range s.kernels {
+		for axis, c := range covers[k] {
+			if c == nil {
+				c = s.twinsCover(k, axis, covers)
+			}
+			if c == nil {
+				c = s.freeCover(k, axis)
+			}
+			k.launchOver(axis, *c)
+		}
+		s.limitToOneGroup(k)
+		k.substitute(func(a *poly.Atom) (poly.Poly, bool) {
+			if a.Kind != poly.Groups || a.Axis >= k.dims {
+				return poly.Poly{}, false
+			}
+			return k.groups[a.Axis], true
+		})
+		k.Repeats = mapped(k.Around, s.repeats)
+	}
+}
+
+func (k *kernel) launchOver(axis int, c cover) {
+	const resident = 32 // groups that any card holds at once
+	groups := c.groups()
+	global := groups.Times(k.sides[axis])
+	if perItem, exact := c.span.Over(k.sides[axis]); exact {
+		global = poly.Apply(poly.Ceiling, c.length, perItem)
+	}
+	strides := slices.ContainsFunc(k.Loops, func(test poly.Cond) bool { return test.Has(poly.Groups) })
+	if k.SyncsGrid && strides && k.Groups[axis] {
+		groups = poly.Int(resident)
+		global = k.sides[axis].Scale(resident)
+	}
+	k.groups = append(k.groups, groups)
+	k.Global = append(k.Global, global)
+	k.extents = append(k.extents, c.length)
+}
+
+// ownSpan returns how many elements a group covers on an axis, if its work-items lie side by side. Otherwise it is 1.
+func (k *kernel) ownSpan(axis int) poly.Poly {
+	if !k.sensitive {
+		return k.sides[axis]
+	}
+	for _, index := range k.indices() {
+		span, tied := index.Factor(group(axis)).Over(index.Factor(item(axis)))
+		if tied && span.Uniform() && span.Value(typical) > 0 && !span.Has(poly.Symbol, poly.Groups) {
+			return span
+		}
+	}
+	return poly.Int(1)
+}
+
+func (s *solver) twinsCover(k *kernel, axis int, covers map[*kernel][]*cover) *cover {
+	for _, twin := range s.kernels {
+		if twin.Step != k.Step || twin.dims != k.dims || covers[twin][axis] == nil || !twin.Groups[axis] {
+			continue
+		}
+		c := covers[twin][axis]
+		if twin.sides[axis].Equal(k.sides[axis]) {
+			return c
+		}
+		return &cover{length: c.length, span: k.ownSpan(axis)}
+	}
+	return nil
+}
+
+// freeCover finds a size for an axis of which nothing is known: a scalar that has no other use, or a new one.
+func (s *solver) freeCover(k *kernel, axis int) *cover {
+	c := &cover{span: k.ownSpan(axis)}
+	flattens := func(index poly.Poly) bool {
+		return index.Factor(group(axis)).Has(poly.Groups) && guardedCover(k.Accesses, 0) != nil && len(s.Sizes) < k.dims
+	}
+	if axis > 0 && slices.ContainsFunc(k.indices(), flattens) {
+		c.length = c.span
+		return c
+	}
+	key := [2]int{k.dims, axis}
+	if s.free[key] == "" {
+		s.free[key] = s.freeSize(k, axis, c.span.Is(1) && k.Items[axis])
+	}
+	c.length = s.makeSize(s.free[key])
+	return c
+}
+
+func (s *solver) freeSize(k *kernel, axis int, ofGroups bool) string {
+	patterns := []func(string) bool{sideNames[axis].MatchString, lengthName.MatchString, sizeName.MatchString}
+	names := []string{[]string{"width", "height", "depth"}[axis]}
+	if k.dims == 1 {
+		patterns[0], patterns[1] = patterns[1], patterns[0]
+		names = []string{"n", "items"}
+	}
+	if ofGroups {
+		names = []string{"groups" + []string{"", "_y", "_z"}[axis]}
+	}
+	for _, suits := range patterns {
+		for _, symbol := range s.open() {
+			if suits(symbol.Name) && (!symbol.Macro || !sideName.MatchString(symbol.Name)) {
+				return symbol.Name
+			}
+		}
+	}
+	for {
+		for i, name := range names {
+			if !slices.Contains(s.Taken, name) && !slices.Contains(s.Sizes, name) {
+				return name
+			}
+			names[i] += "_"
+		}
+	}
+}
+
+// limitToOneGroup keeps a size within the one group that a kernel has on an axis.
+func (s *solver) limitToOneGroup(k *kernel) {
+	for _, a := range k.Accesses {
+		for _, slack := range poly.Slacks(a.Guards...) {
+			own := varyingPart(slack).Scale(-1).Atom()
+			length := uniformPart(slack).Add(1)
+			if own != nil && own.Kind == poly.Item && !k.Groups[own.Axis] && length.Atom() != nil && length.Has(poly.Symbol) {
+				s.constrain(poly.AtMost(length, k.sides[own.Axis]), "the kernel is for one group")
+			}
+		}
+	}
+}
+
+// repeats returns how many passes a loop of the host makes.
+func (s *solver) repeats(test poly.Cond) poly.Poly {
+	for _, slack := range poly.Slacks(test) {
+		step, room := slack.Split(test.Counter)
+		if step.IsNumber() && step.Constant() < 0 {
+			return poly.Apply(poly.Ceiling, room.Add(1), step.Scale(-1))
+		}
+	}
+	return poly.Int(1)
+}

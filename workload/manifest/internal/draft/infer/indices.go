@@ -1,0 +1,177 @@
+package infer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
+)
+
+// load is a buffer's field from which kernels take indices.
+type load struct{ buffer, field string }
+
+func loadOf(a *poly.Atom) load { return load{buffer: a.Name, field: a.Field} }
+
+// perRow is how many entries each row of a sparse structure gets.
+const perRow = 4
+
+// fillIndices fills the buffers that hold indices, so that they stay within what they index.
+// It reports whether there are any.
+func (s *solver) fillIndices() bool {
+	for _, k := range s.kernels {
+		for _, slack := range poly.Slacks(k.Loops...) {
+			s.fillLoopBounds(slack)
+		}
+	}
+	limits := map[load]poly.Poly{}
+	var order []load
+	var scattered []load
+	for _, k := range s.kernels {
+		for _, a := range k.Accesses {
+			for _, l := range s.indicesOf(a) {
+				if !slices.Contains(order, loadOf(l)) {
+					order = append(order, loadOf(l))
+				}
+				limits[loadOf(l)] = lesserSide(limits[loadOf(l)], s.room(visit{Access: a, by: k}, l))
+				if a.Mode != trace.Read && a.Mode != trace.Atomic && a.Region.Place == trace.Parameter {
+					scattered = append(scattered, loadOf(l))
+				}
+			}
+		}
+	}
+	for _, l := range order {
+		s.fillWithin(l, limits[l], slices.Contains(scattered, l))
+	}
+	return len(s.highest)+len(s.offsets) > 0
+}
+
+// indicesOf returns what an access's index is loaded from, as far as that still needs a fill.
+func (s *solver) indicesOf(a trace.Access) []*poly.Atom {
+	var found []*poly.Atom
+	var look func(p poly.Poly)
+	look = func(p poly.Poly) {
+		for _, t := range p.Terms() {
+			for _, atom := range t.Atoms {
+				switch atom.Kind {
+				case poly.Loaded:
+					found = append(found, atom)
+				case poly.Quotient, poly.Choice, poly.Least, poly.Greatest:
+					look(atom.Args[0])
+					look(atom.Args[1])
+				}
+			}
+		}
+	}
+	look(a.Offset)
+	return slices.DeleteFunc(found, func(l *poly.Atom) bool {
+		c := s.Solution.Buffers[l.Name]
+		return c == nil || l.Field == trace.Ticket || c.Fills[l.Field] != ""
+	})
+}
+
+// fillLoopBounds fills the buffers that say where a loop starts and ends, or how long it is.
+func (s *solver) fillLoopBounds(slack poly.Poly) {
+	var start, end *poly.Atom
+	for _, l := range slack.Find(poly.Loaded) {
+		switch factor := slack.Factor(l).Constant(); {
+		case s.Solution.Buffers[l.Name] == nil || l.Field == trace.Ticket || !slack.Has(poly.Counter):
+		case factor < 0:
+			start = l
+		case factor > 0:
+			end = l
+		}
+	}
+	switch {
+	case end == nil:
+	case start == nil:
+		s.fill(loadOf(end), fmt.Sprintf("floor(rand()*%d)", perRow+1), "the lengths of loops")
+		s.highest[loadOf(end)] = poly.Int(perRow)
+	default:
+		s.fill(loadOf(end), fmt.Sprintf("%d*i + %[1]d", perRow), "where each row ends")
+		s.fill(loadOf(start), fmt.Sprintf("%d*i", perRow), "where each row starts")
+		s.offsets[loadOf(end)] = 0
+		s.offsets[loadOf(start)] = -perRow
+	}
+}
+
+// limitOffsets notes how far the buffers of offsets reach at their present counts.
+func (s *solver) limitOffsets() {
+	for l, last := range s.offsets {
+		s.highest[l] = s.Solution.Buffers[l.buffer].Count.Scale(perRow).Add(last)
+	}
+}
+
+func (s *solver) fill(l load, expression, why string) {
+	c := s.Solution.Buffers[l.buffer]
+	c.Fills[l.field] = expression
+	c.Why = why
+}
+
+// room returns how many values an index can take within the array that it indexes, or 0 if that has no length yet.
+func (s *solver) room(v visit, index *poly.Atom) poly.Poly {
+	for _, sub := range v.Subscripts {
+		if sub.Index.Equal(index.Poly()) {
+			return sub.Length
+		}
+	}
+	for _, slack := range poly.Slacks(v.Guards...) {
+		if factor, rest := slack.Split(index); factor.Is(-1) && rest.Uniform() && rest.Has(poly.Symbol) {
+			return rest.Add(1)
+		}
+	}
+	at := slices.IndexFunc(s.Problem.Buffers, func(b Buffer) bool { return b.Name == v.Region.Name })
+	if at < 0 {
+		return poly.Poly{}
+	}
+	b := s.Problem.Buffers[at]
+	bytes := s.Solution.Buffers[b.Name].Count.Scale(trace.SizeOf(b.Type))
+	if room, exact := bytes.Over(v.Offset.Factor(index)); exact && room.Value(typical) > 1 && room.Uniform() {
+		return room
+	}
+	return poly.Poly{}
+}
+
+// fillWithin fills a buffer with indices below a limit. Those that are written through must differ.
+func (s *solver) fillWithin(l load, limit poly.Poly, distinct bool) {
+	const prime = 1_000_003
+	c := s.Solution.Buffers[l.buffer]
+	b := s.Problem.Buffers[slices.IndexFunc(s.Problem.Buffers, func(b Buffer) bool { return b.Name == l.buffer })]
+	bytes := trace.SizeOf(trace.Element(trace.FieldType(b.Type, l.field)))
+	switch {
+	case !limit.Is(0):
+	case bytes == 1:
+		limit = poly.Int(256)
+	case distinct && !c.Count.Is(0):
+		limit = c.Count
+	case s.binCount() != "":
+		limit = s.Values[s.binCount()].Poly
+	case s.Sizes != nil:
+		limit = poly.Named(s.Sizes[0])
+	default:
+		limit = product(s.kernels[0].extents)
+	}
+	s.highest[l] = limit.Add(-1)
+	if bytes < 4 {
+		values := int64(1) << (8*bytes - 1)
+		if name := trace.FieldType(b.Type, l.field).Name; name != "" && name[0] == 'u' {
+			values *= 2
+		}
+		limit = poly.Apply(poly.Least, limit, poly.Int(values))
+	}
+	if distinct {
+		s.fill(l, fmt.Sprintf("i*%d %% %s", prime, limit.Operand()), "distinct indices")
+	} else {
+		s.fill(l, fmt.Sprintf("floor(rand()*%s)", limit.Operand()), "indices")
+	}
+}
+
+// binCount returns the scalar that counts the bins of a histogram, or "".
+func (s *solver) binCount() string {
+	for _, symbol := range s.Symbols {
+		if _, settled := s.Values[symbol.Name]; settled && binsName.MatchString(symbol.Name) {
+			return symbol.Name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,244 @@
+// Package infer works out a manifest's numbers from traces of its kernels: which scalars are sizes, how each kernel
+// is launched, how long each buffer is and what it must hold.
+package infer
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/twinbench/twinbench/internal/format/cdecl"
+	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
+)
+
+// Problem is what is known of some kernels. They name their symbols and their regions as the manifest will.
+type Problem struct {
+	Kernels []Kernel // step by step
+	Symbols []Symbol
+	Buffers []Buffer
+	Taken   []string // the names that a new size cannot have
+
+	// Sides gives the symbols that kernels get by asking an image for its size, by names such as "img.x".
+	Sides map[string]string
+}
+
+// Kernel is one step in one language.
+type Kernel struct {
+	trace.Kernel
+	Step, Twin int
+	Constants  []string // the symbols that it has as macros, or as a template's parameters
+
+	Required []int64 // the local size that it declares
+	Most     int64   // the most work-items that it allows in a group, or 0
+
+	Around []poly.Cond // the host's loops
+	Grid   []poly.Poly // the host's, if it can be said in the symbols
+	Block  []int64     // the host's
+}
+
+// Symbol is a scalar or a macro that needs a value.
+type Symbol struct {
+	Name     string
+	Real     bool
+	Macro    bool  // it is a constant of the compiler's
+	Optional bool  // the source gives it the Usual value, unless it is told another
+	Usual    int64 // what the source or its host code gives it, or 0
+}
+
+// Buffer is a buffer, an image or local memory.
+type Buffer struct {
+	Name     string
+	Type     cdecl.Type
+	Local    bool
+	Image    bool
+	Declared int64     // its length in the source, or 0
+	Host     poly.Poly // how many bytes the host gives it, or 0
+	Zeroed   bool      // by the host
+}
+
+// Solution is what a manifest should say.
+type Solution struct {
+	Sizes       []string
+	Cases       [][]int64 // a small one, and a large one
+	Locals      [][]int64 // for the launches that have none of their own
+	LocalNote   string
+	Constraints []Constraint
+	Values      map[string]Value
+	Launches    []Launch // one for each kernel
+	Buffers     map[string]*Contents
+}
+
+// Constraint is what the sizes must meet.
+type Constraint struct {
+	poly.Cond
+	Why string
+}
+
+// Value is a symbol's value. A size is itself.
+type Value struct {
+	poly.Poly
+	Why     string
+	Guessed bool // nothing speaks for it
+}
+
+// Launch is how a kernel is launched.
+type Launch struct {
+	Global  []poly.Poly
+	Local   []int64     // nil for the case's
+	Repeats []poly.Poly // for each loop around it
+	Doubt   string
+}
+
+// Contents describes a buffer.
+type Contents struct {
+	Count     poly.Poly
+	Shape     []poly.Poly // of an image
+	Role      workload.Role
+	Partial   bool
+	Unordered bool
+	Atomic    bool              // the order of the sums in it is not fixed
+	Fills     map[string]string // by field
+	Why       string
+	Doubt     string
+}
+
+// solver is a problem as far as it has been solved.
+type solver struct {
+	Problem
+	Solution
+	kernels  []*kernel
+	position int64 // the value for a scalar that says where to work
+	square   bool  // the local size must be as high as it is wide
+
+	free    map[[2]int]string // the size of each axis that no kernel says anything of, by dimensions and axis
+	highest map[load]poly.Poly
+	offsets map[load]int64         // for a buffer of rising offsets, what its last lacks of perRow times its count
+	needs   map[string][]poly.Poly // the counts that each buffer must reach
+	early   bool                   // some index is negative at every size
+}
+
+// kernel is a kernel with the values that have been found so far in place of its symbols.
+type kernel struct {
+	Kernel
+	*Launch
+	dims      int
+	sensitive bool        // what it computes may depend on the local size
+	tied      bool        // a macro follows its local size
+	macros    []string    // those that it needs, and that have no value yet
+	sides     []poly.Poly // of its group
+	groups    []poly.Poly
+	extents   []poly.Poly // what the work-items of each axis cover
+}
+
+// Solve finds the numbers of a manifest.
+func Solve(p Problem) *Solution {
+	s := solve(p, 1)
+	if s.early {
+		if other := solve(p, 0); !other.early {
+			s = other
+		}
+	}
+	return &s.Solution
+}
+
+func solve(p Problem, position int64) *solver {
+	s := &solver{Problem: p, position: position, highest: map[load]poly.Poly{}, needs: map[string][]poly.Poly{}}
+	s.free = map[[2]int]string{}
+	s.offsets = map[load]int64{}
+	s.Values = map[string]Value{}
+	s.Solution.Buffers = map[string]*Contents{}
+	s.Launches = make([]Launch, len(p.Kernels))
+	for i, k := range p.Kernels {
+		s.kernels = append(s.kernels, &kernel{Kernel: k, Launch: &s.Launches[i], dims: k.Dims()})
+	}
+	s.settleOptionalMacros()
+	s.findLocals()
+	s.classify()
+	s.findGlobals()
+	s.settleRest()
+	s.findCounts()
+	s.chooseCases()
+	s.findRoles()
+	return s
+}
+
+// substitute changes all that is known of a kernel.
+func (k *kernel) substitute(with poly.Substitution) {
+	k.Accesses = mapped(k.Accesses, func(a trace.Access) trace.Access { return a.With(with) })
+	k.Loops = mapped(k.Loops, func(c poly.Cond) poly.Cond { return c.With(with) })
+	k.Around = mapped(k.Around, func(c poly.Cond) poly.Cond { return c.With(with) })
+	k.Grid = mapped(k.Grid, func(p poly.Poly) poly.Poly { return p.With(with) })
+}
+
+func mapped[T, U any](items []T, change func(T) U) []U {
+	var changed []U
+	for _, item := range items {
+		changed = append(changed, change(item))
+	}
+	return changed
+}
+
+// give settles a symbol.
+func (s *solver) give(name string, value Value) {
+	s.Values[name] = value
+	s.replace(name, value.Poly)
+}
+
+func (s *solver) replace(name string, value poly.Poly) {
+	with := poly.Only(poly.Named(name).Atom(), value)
+	for _, k := range s.kernels {
+		k.substitute(with)
+	}
+	for other, v := range s.Values {
+		v.Poly = v.With(with)
+		s.Values[other] = v
+	}
+}
+
+// settled gives each symbol its value.
+func (s *Solution) settled(a *poly.Atom) (poly.Poly, bool) {
+	value, found := s.Values[a.Name]
+	return value.Poly, found && a.Kind == poly.Symbol
+}
+
+// Resolve returns an expression of the problem's symbols in terms of the sizes.
+func (s *Solution) Resolve(p poly.Poly) poly.Poly { return p.With(s.settled) }
+
+func (s *solver) makeSize(name string) poly.Poly {
+	if !slices.Contains(s.Sizes, name) {
+		s.Sizes = append(s.Sizes, name)
+		s.Values[name] = Value{Poly: poly.Named(name)}
+	}
+	return poly.Named(name)
+}
+
+// open returns the symbols that have no value yet.
+func (s *solver) open() []Symbol {
+	return slices.DeleteFunc(slices.Clone(s.Symbols), func(symbol Symbol) bool {
+		_, settled := s.Values[symbol.Name]
+		return settled
+	})
+}
+
+func (s *solver) constrain(c poly.Cond, why string) {
+	known := func(other Constraint) bool { return other.Key() == c.Key() }
+	if !c.Always() && !c.Never() && !slices.ContainsFunc(s.Constraints, known) {
+		s.Constraints = append(s.Constraints, Constraint{Cond: c, Why: why})
+	}
+}
+
+// typical gives values by which expressions are compared: large, and multiples of what they may be divided by.
+func typical(a *poly.Atom) int64 {
+	switch a.Kind {
+	case poly.Side:
+		return 64
+	case poly.Groups:
+		return 96
+	}
+	return 6144
+}
+
+// place says where an access is in the source.
+func place(a trace.Access) string { return fmt.Sprintf("%s:%d", filepath.Base(a.At.File), a.At.Line) }

@@ -1,0 +1,104 @@
+package infer
+
+import (
+	"cmp"
+	"math/bits"
+	"regexp"
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+)
+
+var (
+	sideName  = regexp.MustCompile(`(?i)(block|blk|wg|group|local|thread|tpb|lsize|^bs$|^nt$)`)
+	countName = regexp.MustCompile(`(?i)(blocks|groups|per_?thread|per_?item|work_?per)`)
+	axisNames = []*regexp.Regexp{regexp.MustCompile(`(_x|X|_0)$`), regexp.MustCompile(`(_y|Y|_1)$`),
+		regexp.MustCompile(`(_z|Z|_2)$`)}
+)
+
+// namedSides returns, for each axis, the macro that the kernel needs and whose name says that it is that side, or 0.
+func (s *solver) namedSides(k *kernel) []poly.Poly {
+	sides := make([]poly.Poly, k.dims)
+	for _, symbol := range s.open() {
+		if !symbol.Macro || !slices.Contains(k.Constants, symbol.Name) {
+			continue
+		}
+		k.macros = append(k.macros, symbol.Name)
+		if !sideName.MatchString(symbol.Name) || countName.MatchString(symbol.Name) {
+			continue
+		}
+		axis := slices.IndexFunc(axisNames, func(name *regexp.Regexp) bool { return name.MatchString(symbol.Name) })
+		switch {
+		case axis >= k.dims:
+			s.give(symbol.Name, Value{Poly: poly.Int(1), Why: "the local size"})
+		case axis >= 0:
+			sides[axis] = poly.Named(symbol.Name)
+		case k.dims == 1 && sides[0].Is(0):
+			sides[0] = poly.Named(symbol.Name)
+		}
+	}
+	return sides
+}
+
+// tieMacros gives the macros that are a side of a group their values.
+func (s *solver) tieMacros() {
+	dims := s.kernels[0].dims
+	alike := !slices.ContainsFunc(s.kernels, func(k *kernel) bool { return k.dims != dims || k.Required != nil })
+	for _, k := range s.kernels {
+		for axis, needed := range k.sides {
+			macro := needed.Atom()
+			if macro == nil {
+				continue
+			}
+			_, settled := s.Values[macro.Name]
+			switch {
+			case settled:
+			case axis < len(k.Required):
+				s.give(macro.Name, Value{Poly: poly.Int(k.Required[axis]), Why: "the local size"})
+			case alike:
+				s.give(macro.Name, Value{Poly: side(axis), Why: "the local size"})
+			default:
+				s.give(macro.Name, Value{Poly: poly.Int(usualLocals[1][0][0]), Why: "the local size"})
+			}
+			k.sides[axis] = s.Values[macro.Name].Poly
+			s.square = s.square || axis > 0 && k.sides[axis].Equal(side(0))
+			k.tied = k.tied || !k.sides[axis].IsNumber()
+		}
+	}
+}
+
+// fixLocal gives a kernel a local size of its own, if it needs one.
+func (s *solver) fixLocal(k *kernel) {
+	isFixed := func(p poly.Poly) bool { return p.IsNumber() && !p.Is(0) }
+	switch {
+	case k.Required != nil:
+		k.Local = k.Required
+	case k.tied:
+	case k.sensitive && k.Block != nil:
+		k.Local = k.Block
+	case slices.ContainsFunc(k.sides, isFixed):
+		k.Local = k.completed()
+	}
+	k.dims = max(k.dims, len(k.Local))
+}
+
+// completed returns the sides that a kernel needs, with usual ones for the rest.
+func (k *kernel) completed() []int64 {
+	local := mapped(k.sides, poly.Poly.Constant)
+	free := 0
+	room := cmp.Or(k.Most, usualLocals[0][0][0])
+	for _, n := range local {
+		room /= max(n, 1)
+		free += int(1 - min(n, 1))
+	}
+	for axis, n := range local {
+		if n == 0 {
+			local[axis] = 1 << ((bits.Len64(uint64(max(room, 1))) - 1) / free)
+		}
+	}
+	for slices.Max(local) > 1 && backend.Dims(local).Product() > cmp.Or(k.Most, mostItems) {
+		local[slices.Index(local, slices.Max(local))] /= 2
+	}
+	return local
+}
