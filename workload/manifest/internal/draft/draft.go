@@ -1,112 +1,96 @@
-// Package draft writes a first manifest from the signatures of kernels.
+// Package draft writes a first manifest from the source of kernels.
+//
+// It chooses and pairs the kernels, has package trace follow each, gives their parameters and macros common names,
+// has package infer work out the numbers, and spells the result.
 package draft
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/twinbench/twinbench/internal/base/files"
-	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 )
 
-// Manifest returns a commented manifest, to be saved in folder, for source files in different languages.
-// It takes the named kernel or, if that is empty, the first that they all have.
+// ToDo begins each comment that asks the user for something.
+const ToDo = "TODO: "
+
+// Options say what to draft.
+type Options struct {
+	Kernel  string // the one to take, or "" for all that work together
+	Folder  string // in which the manifest will be saved
+	Include []string
+	Defines []backend.Define
+}
+
+// draft is a manifest in the making.
+type draft struct {
+	Options
+	sources []*source // in the order of [backend.APIs]
+	steps   []*step
+
+	buffers []*buffer
+	symbols []infer.Symbol
+	names   []string             // of the buffers and the symbols
+	shared  map[string]*buffer   // by what makes two arguments one buffer
+	values  map[string]poly.Poly // by what makes two scalars or macros one value
+	reals   map[string]string    // the text that the source gives a real symbol
+	pinned  map[string]pin
+	sides   map[string]string // see [infer.Problem]
+
+	compounds []poly.Poly // the values of the host's that are symbols
+
+	*infer.Solution
+}
+
+// Manifest returns a commented manifest for source files in different languages.
 // One more file, in C, C++ or Python, becomes the reference.
-func Manifest(paths []string, kernel, folder string) (string, error) {
+func Manifest(paths []string, options Options) (string, error) {
 	paths, serial, err := splitSerial(paths)
 	if err != nil {
 		return "", err
 	}
-	twins, err := readTwins(paths, kernel)
+	d := &draft{
+		Options: options,
+		shared:  map[string]*buffer{},
+		values:  map[string]poly.Poly{},
+		reals:   map[string]string{},
+		pinned:  map[string]pin{},
+		sides:   map[string]string{},
+	}
+	d.sources, err = readSources(paths, options)
 	if err != nil {
 		return "", err
 	}
-	w := &writer{guess: newGuess(twins)}
-	w.line("# Sizes, counts, roles and values are guesses from the signatures: check them.")
-	w.line("name: %s", quote(csource.Unqualified(twins[0].Name)))
-	for _, t := range twins {
-		w.writeSection(t, folder)
-	}
-	w.writeSizes()
-	if err := w.writeReference(serial, folder); err != nil {
+	if err := d.chooseSteps(); err != nil {
 		return "", err
 	}
-	w.writeArguments()
-	w.line("\n# For bandwidth and arithmetic rates, give what the job needs:")
-	w.line("# bytes: 8*%s", w.count())
-	w.line("# flops: 2*%s", w.count())
-	return w.text.String(), nil
+	d.bind()
+	d.Solution = infer.Solve(d.problem())
+	w := &writer{draft: d}
+	err = w.write(serial)
+	return w.text.String(), err
 }
 
-// writer spells a guess as YAML.
-type writer struct {
-	*guess
-	text strings.Builder
+// kernels returns the kernels of all steps.
+func (d *draft) kernels() []*kernel {
+	var all []*kernel
+	for _, s := range d.steps {
+		all = append(all, s.kernels...)
+	}
+	return all
 }
 
-func (w *writer) line(format string, args ...any) {
-	fmt.Fprintf(&w.text, format+"\n", args...)
-}
+// reserved are the names that mean something else in a manifest's expressions.
+var reserved = []string{"pass", "pi", "inf", "nan", "local_x", "local_y", "local_z", "expected", "let", "not", "or", "and"}
 
-func (w *writer) writeSection(t *twin, folder string) {
-	w.line("%s:", t.language.Name)
-	w.line("  source: %s", quote(files.Relative(folder, t.path)))
-	w.line("  kernel: %s", quote(t.instance()))
-	if names := w.order(t); !slices.Equal(names, w.names()) {
-		w.line("  args: [%s]  # in this kernel's order", strings.Join(names, ", "))
+// newName returns a name that no buffer and no symbol has yet.
+func (d *draft) newName(wanted string) string {
+	name := wanted
+	for n := 2; slices.Contains(d.names, name) || slices.Contains(reserved, name); n++ {
+		name = fmt.Sprintf("%s_%d", wanted, n)
 	}
-	if others := t.otherKernels(); len(others) > 0 {
-		w.line("  # The file also has: %s", strings.Join(others, ", "))
-	}
-}
-
-// What a draft tries, for one, two and three dimensions.
-var (
-	localSizes   = []string{"[256, 128, 64]", "[16x16, 32x8, 8x8]", "[8x8x4, 32x4x2]"}
-	awkwardSizes = []string{"[1000, 1M]", "[100, 1024]", "[37, 128]"}
-	roundSizes   = []string{"[1024, 1M]", "[64, 1024]", "[32, 128]"} // for a kernel that can have no bounds test
-)
-
-func (w *writer) writeSizes() {
-	sizes := roundSizes
-	if w.bounded {
-		sizes = awkwardSizes
-	}
-	dims := min(max(len(w.axes), len(w.global)), 3)
-	w.line("\nsizes:  # one axis a key; the axes are crossed")
-	for _, axis := range w.axes {
-		w.line("  %s: %s", axis, sizes[dims-1])
-	}
-	w.line("global: [%s]  # the work-items needed, not the blocks", strings.Join(w.global, ", "))
-	w.line("local: %s  # the local (block) sizes to try", localSizes[len(w.global)-1])
-	if !w.bounded {
-		w.line(`constraints: ["%s %% local_x == 0"]  # the kernel is not told the size`, w.axes[0])
-	}
-}
-
-func (w *writer) writeArguments() {
-	w.line("args:")
-	for _, p := range w.params {
-		typ, known := p.of.spellType(p.Type, 0)
-		keys, note := w.keys(p, typ)
-		if !known {
-			note = "the type is really " + p.Type
-		}
-		if note != "" {
-			note = "  # " + note
-		}
-		w.line("  - {name: %s, type: %s, %s}%s", p.Name, typ, keys, note)
-	}
-}
-
-var plainText = regexp.MustCompile(`^[A-Za-z_.][\w./-]*$`)
-
-func quote(text string) string {
-	if plainText.MatchString(text) && !strings.EqualFold(text, "null") {
-		return text
-	}
-	return strconv.Quote(text)
+	d.names = append(d.names, name)
+	return name
 }

@@ -17,16 +17,16 @@ const unknown = "???"
 // match is a serial function, with the kernel's arguments given to its parameters.
 type match struct {
 	csource.Function
-	kernel *guess
+	kernel *signature
 	values []string // for each parameter; "" if there is none
 	used   []string // the kernel's arguments among them
 	named  int      // how many of those are there by their names
 
-	loops      []loop // the outermost first
+	loops      []nest // the outermost first
 	perElement bool   // it takes elements, and not buffers
 }
 
-type loop struct{ index, count string }
+type nest struct{ index, count string }
 
 var indexNames = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)^(i|id|idx|index|tid|gid|k|x|ix|col|column)$`),
@@ -34,7 +34,7 @@ var indexNames = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)^(z|iz)$`),
 }
 
-func (g *guess) match(f csource.Function) *match {
+func (g *signature) match(f csource.Function) *match {
 	m := &match{Function: f, kernel: g, values: make([]string, len(f.Params))}
 	takesPointer := slices.ContainsFunc(f.Params, func(p csource.Param) bool { return p.Pointer })
 	m.perElement = !f.Void && !takesPointer && len(f.Params) > 0
@@ -44,7 +44,7 @@ func (g *guess) match(f csource.Function) *match {
 	m.named = len(m.used)
 	m.giveIndices()
 	m.give(func(p csource.Param, arg param) bool {
-		return p.Type == arg.Type && (!p.Pointer || p.Const == (arg.role() == workload.In))
+		return p.Type == arg.Type && (!p.Pointer || p.Const == (arg.role == workload.In))
 	})
 	m.give(func(p csource.Param, arg param) bool {
 		return p.Pointer || p.Type == "" || isReal(p.Type) == isReal(arg.Type)
@@ -61,7 +61,7 @@ func isReal(typ string) bool {
 func (m *match) give(suits func(csource.Param, param) bool) {
 	for i, p := range m.Params {
 		at := slices.IndexFunc(m.kernel.params, func(arg param) bool {
-			asElement := m.perElement && arg.Pointer && arg.role() != workload.Out
+			asElement := m.perElement && arg.Pointer && arg.role != workload.Out
 			untyped := p.Type == "" // as in Python
 			sameKind := p.Pointer == arg.Pointer || asElement || untyped
 			return !arg.Local && sameKind && !slices.Contains(m.used, arg.Name) && suits(p, arg)
@@ -109,7 +109,7 @@ func (m *match) giveIndices() {
 	}
 	for axis, i := range found {
 		m.values[i] = m.index(m.Params[i].Name)
-		m.loops = slices.Insert(m.loops, 0, loop{index: m.values[i], count: counts[axis]})
+		m.loops = slices.Insert(m.loops, 0, nest{index: m.values[i], count: counts[axis]})
 	}
 }
 
@@ -147,10 +147,10 @@ func (m *match) unusedOutputs() []string {
 }
 
 // outputs returns the buffers that the kernel seems to write.
-func (g *guess) outputs() []string {
+func (g *signature) outputs() []string {
 	var names []string
 	for _, p := range g.params {
-		if p.Pointer && !p.Local && !g.isSymbol(p.Name) && p.role() != workload.In {
+		if p.Pointer && !p.Local && p.role != workload.In {
 			names = append(names, p.Name)
 		}
 	}
@@ -177,7 +177,7 @@ func (m *match) call() string {
 	statement := fmt.Sprintf("%s(%s);", m.Name, strings.Join(values, ", "))
 	loops := m.loops
 	if m.perElement && loops == nil {
-		loops = []loop{{index: m.index("i"), count: m.kernel.count()}}
+		loops = []nest{{index: m.index("i"), count: m.kernel.count()}}
 	}
 	if result := m.result(); result != "" {
 		statement = fmt.Sprintf("%s[%s] = %s", result, flatIndex(loops), statement)
@@ -188,7 +188,7 @@ func (m *match) call() string {
 	return statement
 }
 
-func flatIndex(loops []loop) string {
+func flatIndex(loops []nest) string {
 	if loops == nil {
 		return "0"
 	}
@@ -204,7 +204,7 @@ func flatIndex(loops []loop) string {
 
 // likeness says how near the function's name is to the kernel's, from 0 to 2.
 func (m *match) likeness() int {
-	own, kernel := stem(m.Name), stem(m.kernel.twins[0].Name)
+	own, kernel := stem(m.Name), stem(m.kernel.name)
 	switch {
 	case own == kernel:
 		return 2

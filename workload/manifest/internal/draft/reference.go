@@ -55,7 +55,7 @@ func (w *writer) writeSource(path, name string) error {
 	var matches []*match
 	for _, f := range csource.SerialFunctions(tree.Text()) {
 		if f.Name != "main" && !f.Kernel {
-			matches = append(matches, w.match(f))
+			matches = append(matches, w.signature().match(f))
 		}
 	}
 	if matches == nil {
@@ -77,11 +77,11 @@ func (w *writer) writeSource(path, name string) error {
 // writeDoubts asks for what a match lacks, and names the functions that may be meant instead.
 func (w *writer) writeDoubts(best *match, all []*match) {
 	if missing := best.missing(); missing != nil {
-		w.line("  # No argument of the kernel matches %s: put a value in place of each %s.",
+		w.line("  # TODO: no argument of the kernel matches %s: put a value in place of each %s.",
 			strings.Join(missing, ", "), unknown)
 	}
 	if unused := best.unusedOutputs(); unused != nil {
-		w.line("  # Nothing is passed for %s: make the reference write it, or give it an expect.",
+		w.line("  # TODO: nothing is passed for %s: make the reference write it, or give it an expect.",
 			strings.Join(unused, ", "))
 	}
 	var others []string

@@ -27,14 +27,14 @@ func (w *writer) writeScript(file, name string) error {
 	}
 	var matches []*match
 	for _, f := range pythonFunctions(text) {
-		matches = append(matches, w.match(f))
+		matches = append(matches, w.signature().match(f))
 	}
 	w.line("\nreference:  # the outputs must be what this gives")
 	ready := takesArguments.MatchString(text) && savesArrays.MatchString(text)
 	if ready || matches == nil {
 		w.line("  command: [python3, %s]", quote(name))
 		w.line("  # It must take a folder as its argument, read NAME.npy there for each of args, and overwrite %s.\n",
-			cmp.Or(strings.Join(w.outputs(), ".npy and "), "each output's")+".npy")
+			cmp.Or(strings.Join(w.signature().outputs(), ".npy and "), "each output's")+".npy")
 		return nil
 	}
 	best := bestOf(matches)

@@ -1,69 +1,104 @@
 package draft
 
 import (
-	"cmp"
-	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
-// These end the search through a source that defines a type by itself.
-const (
-	maxAliases     = 8
-	maxStructDepth = 4
+// spellType returns a type as a manifest has it.
+func spellType(t cdecl.Type) string {
+	known, isNumber := workload.ParseType(t.Name, "")
+	switch {
+	case t.Pointers > 0 || t.Name == "":
+		return unknown
+	case t.Name == "bool":
+		return t.Name
+	case isNumber && t.Record == nil:
+		return known.Name
+	case t.Args != nil && !strings.HasSuffix(t.Name, ">"):
+		return t.Name + "<" + strings.Join(t.Args, ", ") + ">"
+	}
+	return t.Name
+}
+
+// isUndefined reports whether nothing can have defined a type: it is named like a macro, or no header is missing.
+func (s *source) isUndefined(t cdecl.Type) bool {
+	_, isNumber := workload.ParseType(t.Name, "")
+	isBuiltin := isNumber || trace.IsImage(t) || builtinType.MatchString(t.Name)
+	return trace.IsUndefined(t) || !isBuiltin && t.Record == nil && t.Enum == nil && len(s.Missing) == 0
+}
+
+var (
+	builtinType   = regexp.MustCompile(`^(void|dim3|sampler_t|atomic_\w+|u?intptr_t|)$|::`)
+	generatorType = regexp.MustCompile(`^curand`)
 )
 
-// typeName follows template parameters, typedefs and macros to the name of a type.
-func (t *twin) typeName(name string) string {
-	for _, p := range t.Template {
-		if p.Name == name {
-			return templateArgument(p)
+// elementType returns the type of a buffer's elements. For void that is what the kernel takes them for.
+func (k *kernel) elementType(p cdecl.Param) cdecl.Type {
+	t := trace.Element(p.Type)
+	if kind, isAtomic := strings.CutPrefix(t.Name, "atomic_"); isAtomic && t.Record == nil {
+		t.Name = kind
+	}
+	if t.Name != "void" || t.Pointers > 0 {
+		return t
+	}
+	for _, a := range k.trace.Accesses {
+		if a.Region.Name == p.Name && a.Type.Name != "void" && a.Type.Name != "char" {
+			return a.Type
 		}
 	}
-	for range maxAliases {
-		name = cmp.Or(csource.Alias(t.text, name), name)
-	}
-	return name
+	return cdecl.Type{Name: "uchar"}
 }
 
-// spellType returns a type as a manifest has it. One that is not known gets a stand-in.
-func (t *twin) spellType(name string, depth int) (spelt string, known bool) {
-	name = t.typeName(name)
-	if typ, ok := workload.ParseType(name, t.api); ok {
-		return typ.Name, true
-	}
-	if fields, ok := t.spellStruct(name, depth); ok {
-		return fields, true
-	}
-	if name == "half" || name == "__half" {
-		return "ushort", false
-	}
-	return "float", false
-}
-
-func (t *twin) spellStruct(name string, depth int) (spelt string, known bool) {
-	fields := csource.Fields(t.text, name)
-	if len(fields) == 0 || depth >= maxStructDepth {
-		return "", false
-	}
-	var items []string
-	for _, f := range fields {
-		typ, ok := t.spellType(f.Type, depth+1)
-		if !ok {
-			return "", false
+// texelType returns the type that a kernel takes an image's elements for. It has no name if that is not known.
+func (k *kernel) texelType(image string) cdecl.Type {
+	for _, a := range k.trace.Accesses {
+		if a.Region.Name == image && a.Type.Name != "" {
+			return a.Type
 		}
-		items = append(items, fmt.Sprintf("{name: %s, type: %s}", f.Name, typ))
 	}
-	return "[" + strings.Join(items, ", ") + "]", true
+	if !slices.ContainsFunc(k.trace.Accesses, func(a trace.Access) bool { return a.Region.Name == image }) {
+		return cdecl.Type{Name: "uint"} // it is never read
+	}
+	return cdecl.Type{}
 }
 
-// isWholeScalar reports whether the parameter could hold a size.
-func (p param) isWholeScalar() bool {
-	t, ok := workload.ParseType(p.of.typeName(p.Type), p.of.api)
-	if !ok || p.Pointer {
-		return false
+// pointerIn returns the path of a field that is a pointer, or "".
+func pointerIn(t cdecl.Type, depth int) string {
+	const deepest = 8
+	if t.Record == nil || depth > deepest {
+		return ""
 	}
-	return len(t.Lanes) == 1 && !t.Uniform().Real()
+	for _, field := range t.Record.AllFields() {
+		if field.Type.Pointers > 0 {
+			return field.Name
+		}
+		if inner := pointerIn(field.Type, depth+1); inner != "" {
+			return field.Name + "." + inner
+		}
+	}
+	return ""
+}
+
+// undefinedTypes returns the types that the source's kernels use, and that nothing defines.
+func (d *draft) undefinedTypes(s *source) []string {
+	var names []string
+	for _, k := range d.kernels() {
+		if k.source != s {
+			continue
+		}
+		names = append(names, k.trace.UndefinedTypes...)
+		for _, p := range k.Params {
+			if t := trace.Element(p.Type); s.isUndefined(t) {
+				names = append(names, t.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -30,8 +30,8 @@ type Kernel struct {
 	Step, Twin int
 	Constants  []string // the symbols that it has as macros, or as a template's parameters
 
-	Required []int64 // the local size that it declares
-	Most     int64   // the most work-items that it allows in a group, or 0
+	Required []poly.Poly // the local size that it declares
+	Bound poly.Poly // the most work-items that it allows in a group, or 0
 
 	Around []poly.Cond // the host's loops
 	Grid   []poly.Poly // the host's, if it can be said in the symbols

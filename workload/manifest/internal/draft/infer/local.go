@@ -23,6 +23,11 @@ func (s *solver) findLocals() {
 		k.dropUnusedAxes()
 		k.sensitive = k.Cooperates || k.Warps || k.tellsGroupsApart()
 		k.sides = k.neededSides(s.namedSides(k))
+		if k.Required != nil {
+			k.sides = mapped(k.Required, s.Resolve)
+			k.dims = max(k.dims, len(k.sides))
+		}
+		k.Bound = s.Resolve(k.Bound)
 	}
 	s.tieMacros()
 	for _, k := range s.kernels {

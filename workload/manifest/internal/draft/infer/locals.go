@@ -10,7 +10,7 @@ import (
 // followTwin gives a kernel that takes any local size the one that its twin needs.
 func (s *solver) followTwin(k *kernel) {
 	for _, twin := range s.kernels {
-		allowed := k.Most == 0 || backend.Dims(twin.Local).Product() <= k.Most
+		allowed := k.Bound.Constant() == 0 || backend.Dims(twin.Local).Product() <= k.Bound.Constant()
 		if twin.Step == k.Step && k.Local == nil && len(twin.Local) == k.dims && allowed {
 			k.Local = twin.Local
 		}
@@ -41,8 +41,8 @@ func (s *solver) listLocals() {
 		s.constrain(poly.Same(side(0), side(1)), "one macro is both sides of the group")
 	}
 	for _, k := range free {
-		if k.Most > 0 {
-			s.constrain(poly.AtMost(product(sidesFrom(0, dims)), poly.Int(k.Most)), "the kernel's launch bounds")
+		if k.Bound.Constant() > 0 {
+			s.constrain(poly.AtMost(product(sidesFrom(0, dims)), poly.Int(k.Bound.Constant())), "the kernel's launch bounds")
 		}
 	}
 	s.keepAllowedLocals(dims)

@@ -31,35 +31,49 @@ func (s *solver) namedSides(k *kernel) []poly.Poly {
 		axis := slices.IndexFunc(axisNames, func(name *regexp.Regexp) bool { return name.MatchString(symbol.Name) })
 		switch {
 		case axis >= k.dims:
-			s.give(symbol.Name, Value{Poly: poly.Int(1), Why: "the local size"})
+			s.give(symbol.Name, Value{Poly: poly.Int(1), Why: LocalSize})
 		case axis >= 0:
 			sides[axis] = poly.Named(symbol.Name)
 		case k.dims == 1 && sides[0].Is(0):
 			sides[0] = poly.Named(symbol.Name)
 		}
 	}
+	if bound := s.Resolve(k.Bound); bound.Atom() != nil && k.dims == 1 {
+		sides[0] = bound
+	}
 	return sides
+}
+
+// requiredByAny returns a local size that some kernel declares in plain numbers, or nil.
+func (s *solver) requiredByAny() []poly.Poly {
+	for _, k := range s.kernels {
+		if k.Required != nil && product(k.sides).IsNumber() {
+			return k.sides
+		}
+	}
+	return nil
 }
 
 // tieMacros gives the macros that are a side of a group their values.
 func (s *solver) tieMacros() {
 	dims := s.kernels[0].dims
-	alike := !slices.ContainsFunc(s.kernels, func(k *kernel) bool { return k.dims != dims || k.Required != nil })
+	alike := !slices.ContainsFunc(s.kernels, func(k *kernel) bool { return k.dims != dims })
+	required := s.requiredByAny()
 	for _, k := range s.kernels {
 		for axis, needed := range k.sides {
 			macro := needed.Atom()
-			if macro == nil {
+			if macro == nil || macro.Kind != poly.Symbol {
 				continue
 			}
 			_, settled := s.Values[macro.Name]
 			switch {
 			case settled:
-			case axis < len(k.Required):
-				s.give(macro.Name, Value{Poly: poly.Int(k.Required[axis]), Why: "the local size"})
+			case axis < len(required):
+				s.give(macro.Name, Value{Poly: required[axis], Why: LocalSize})
 			case alike:
-				s.give(macro.Name, Value{Poly: side(axis), Why: "the local size"})
+				s.give(macro.Name, Value{Poly: side(axis), Why: LocalSize})
 			default:
-				s.give(macro.Name, Value{Poly: poly.Int(usualLocals[1][0][0]), Why: "the local size"})
+				s.give(macro.Name, Value{Poly: poly.Int(usualLocals[1][0][0]), Why: LocalSize})
 			}
 			k.sides[axis] = s.Values[macro.Name].Poly
 			s.square = s.square || axis > 0 && k.sides[axis].Equal(side(0))
@@ -102,3 +116,6 @@ func (k *kernel) completed() []int64 {
 	}
 	return local
 }
+
+// LocalSize is the reason for the value of a macro that is a side of the group.
+const LocalSize = "the local size"

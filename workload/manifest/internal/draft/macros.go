@@ -1,0 +1,120 @@
+package draft
+
+// pin is a symbol's only possible value.
+type pin struct {
+	value int64
+	macro string
+}
+
+// bindMacros gives values to the symbols that the compiler must be told, and to those that are left.
+func (d *draft) bindMacros(k, lead *kernel) {
+	for i, p := range k.declared.Template {
+		if k.template[i] == "" {
+			k.values[p.Name] = d.macro(k, lead, p.Name)
+		}
+	}
+	for _, name := range k.undefined() {
+		k.values[name] = d.macro(k, lead, name)
+		k.macros = append(k.macros, name)
+	}
+	for _, name := range k.symbols() {
+		image, axis, isSide := strings.Cut(name, ".")
+		switch _, bound := k.values[name]; {
+		case bound:
+		case isSide && k.regions[image] != nil && k.regions[image].image:
+			key := k.regions[image].name + "." + axis
+			sideName := map[string]string{"x": "width", "y": "height", "z": "depth"}[axis]
+			k.values[name] = d.symbol("side "+axis, infer.Symbol{Name: sideName})
+			d.sides[key] = k.values[name].Atom().Name
+		case k.trace.Macros[name] != "":
+			k.values[name] = d.macro(k, lead, name)
+			k.macros = append(k.macros, name)
+		default:
+			k.values[name] = poly.Fresh(poly.Unknown, 1<<21, false).Poly()
+		}
+	}
+	d.pinSizes(k)
+}
+
+// macro returns the value of a macro or a template's parameter, which a scalar of its name may have too.
+func (d *draft) macro(k, lead *kernel, name string) poly.Poly {
+	usual, defined := k.source.number(name)
+	if value, ok := d.values["host "+poly.Named(name).Key()]; ok {
+		return value
+	}
+	for _, a := range slices.Concat(lead.args, k.args) {
+		if a != nil && a.buffer == nil && trace.IsWhole(a.typ) && strings.EqualFold(a.name, name) && !isIndexName(name) {
+			return a.fields[""]
+		}
+	}
+	if value, ok := lead.values[name]; ok && slices.Contains(lead.macros, name) {
+		if theirs, _ := lead.source.number(name); theirs == usual || !defined {
+			return value
+		}
+	}
+	for _, other := range d.sources {
+		if value, ok := other.number(name); ok && !defined {
+			return poly.Int(value)
+		}
+	}
+	wanted := infer.Symbol{Name: strings.ToLower(name), Macro: true, Optional: defined, Usual: usual}
+	return d.symbol(fmt.Sprint("macro ", name, usual), wanted)
+}
+
+func isIndexName(name string) bool { return len(name) == 1 && strings.ContainsAny(name, "IJTijt") }
+
+// number returns the value of a macro that is a whole constant.
+func (s *source) number(name string) (int64, bool) {
+	if s.Macros[name] == nil {
+		return 0, false
+	}
+	return s.Eval(s.Expand(name))
+}
+
+// pinSizes fixes each scalar that a kernel also has as a macro which cannot be changed.
+func (d *draft) pinSizes(k *kernel) {
+	const largestGroup = 1024
+	for _, name := range slices.Sorted(maps.Keys(k.trace.Macros)) {
+		value, isNumber := k.source.number(name)
+		if !isNumber || k.source.canOverride(name) {
+			continue
+		}
+		for _, symbol := range d.symbols {
+			sameName := strings.EqualFold(symbol.Name, name) && !isIndexName(name) && cmp.Or(symbol.Usual, value) == value
+			if !symbol.Real && (sameName || symbol.Usual == value && value > largestGroup) {
+				d.pinned[symbol.Name] = pin{value: value, macro: name}
+			}
+		}
+	}
+}
+
+// undefined returns the names that the kernel's file needs as macros. All of it is compiled, so its other kernels count.
+func (k *kernel) undefined() []string {
+	names := k.source.undefinedIn(k.trace, k.declared)
+	for _, f := range k.source.Kernels() {
+		if f != k.declared && k.source.traces[f] == nil {
+			k.source.traces[f] = trace.Run(k.source.Unit, f, trace.Options{})
+		}
+		if f != k.declared {
+			names = append(names, k.source.undefinedIn(k.source.traces[f], f)...)
+		}
+	}
+	var distinct []string
+	for _, name := range names {
+		if !slices.Contains(distinct, name) {
+			distinct = append(distinct, name)
+		}
+	}
+	return distinct
+}
+
+func (s *source) undefinedIn(t *trace.Kernel, f *cdecl.Function) []string {
+	var names []string
+	for _, token := range slices.Concat(slices.Concat(f.RequiredSize...), slices.Concat(f.LaunchBounds...), t.Undefined) {
+		isParameter := func(p cdecl.TemplateParam) bool { return p.Name == token.Text }
+		if token.Kind == preprocess.Name && !f.Scope.Declares(token.Text) && !slices.ContainsFunc(f.Template, isParameter) {
+			names = append(names, token.Text)
+		}
+	}
+	return names
+}

@@ -1,0 +1,227 @@
+package draft
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/base/files"
+	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+)
+
+// writer spells a draft as YAML.
+type writer struct {
+	*draft
+	text strings.Builder
+
+	entries []entry // the arguments
+}
+
+func (w *writer) line(format string, args ...any) {
+	fmt.Fprintf(&w.text, format+"\n", args...)
+}
+
+// noted writes a line with a comment, if there is one.
+func (w *writer) noted(note, format string, args ...any) {
+	if note != "" {
+		note = "  # " + strings.Join(strings.Fields(note), " ")
+	}
+	w.line("%s%s", fmt.Sprintf(format, args...), note)
+}
+
+func (w *writer) write(serial string) error {
+	w.listArguments()
+	w.line("# Sizes, counts, roles and values follow from how the kernels index and test: check them.")
+	w.line("name: %s", quote(w.name()))
+	for _, s := range w.sources {
+		w.writeSection(s)
+	}
+	w.writeCommonMacros()
+	w.writeSizes()
+	if err := w.writeReference(serial, w.Folder); err != nil {
+		return err
+	}
+	w.line("args:")
+	for _, e := range w.entries {
+		w.noted(e.note, "  - {name: %s, %s}", quote(e.name), e.keys)
+	}
+	if w.hasSteps() {
+		w.writeSteps()
+	}
+	items := w.items()
+	w.line("\n# For bandwidth and arithmetic rates, give what the job needs:")
+	w.line("# bytes: %s", items.Scale(8))
+	w.line("# flops: %s", items.Scale(2))
+	return nil
+}
+
+func (w *writer) name() string {
+	if len(w.steps) == 1 {
+		return csource.Unqualified(w.steps[0].kernels[0].Name)
+	}
+	file := filepath.Base(w.sources[0].path)
+	return strings.TrimSuffix(file, filepath.Ext(file))
+}
+
+func (d *draft) hasSteps() bool { return len(d.steps) > 1 || d.steps[0].loops != nil }
+
+// items returns the work-items of the first launch.
+func (d *draft) items() poly.Poly {
+	items := poly.Int(1)
+	for _, length := range d.Launches[0].Global {
+		items = items.Times(length)
+	}
+	return items
+}
+
+func (w *writer) writeSection(s *source) {
+	w.line("%s:", s.language.Name)
+	w.noted(s.doubt(), "  source: %s", quote(files.Relative(w.Folder, s.path)))
+	if !w.hasSteps() {
+		k := w.steps[0].kernels[slices.Index(w.sources, s)]
+		w.noted(k.doubt(), "  kernel: %s", quote(w.spelling(k)))
+		if names := w.argumentList(k); !slices.Equal(names, w.passedByDefault(k)) {
+			w.noted(cmp.Or(k.note, "in this kernel's order"), "  args: [%s]", strings.Join(names, ", "))
+		}
+		if !w.launchesAlike(w.steps[0]) {
+			w.writeLaunch("  ", k)
+		}
+	}
+	w.writeDefines("  ", slices.DeleteFunc(w.defines(s), w.isCommon))
+	if others := w.otherKernels(s); others != nil {
+		w.line("  # --kernel picks another of the file's: %s", strings.Join(others, ", "))
+	}
+	if tested := s.testedMacros(); tested != nil {
+		w.line("  # It tests these macros, which are not defined: %s", strings.Join(tested, ", "))
+	}
+}
+
+func (s *source) doubt() string {
+	for _, message := range s.Errors {
+		return fmt.Sprintf("%s%s:%d says: #error %s", ToDo, filepath.Base(message.File), message.Line, message.Text)
+	}
+	if missing := s.missingHeaders(); missing != nil {
+		return "not found, and named by include if the kernels need it: " + strings.Join(missing, ", ")
+	}
+	return ""
+}
+
+func (k *kernel) doubt() string {
+	switch {
+	case slices.Contains(k.template, unknown):
+		return ToDo + "give the template's arguments for " + strings.Join(k.chosen, ", ")
+	case k.chosen != nil:
+		return "any type that suits " + strings.Join(k.chosen, ", ")
+	}
+	return ""
+}
+
+// spelling returns what picks a kernel: its name, with the arguments of a template or the type of an overload.
+func (w *writer) spelling(k *kernel) string {
+	if k.template == nil {
+		return k.source.Spelling(k.declared)
+	}
+	arguments := slices.Clone(k.template)
+	for i, p := range k.declared.Template {
+		if arguments[i] == "" {
+			arguments[i] = placeholder(w.resolved(k.values[p.Name]))
+		}
+	}
+	return k.declared.Name + "<" + strings.Join(arguments, ", ") + ">"
+}
+
+func (d *draft) resolved(p poly.Poly) poly.Poly { return d.Resolve(p.With(d.unpinned)) }
+
+// placeholder spells a value within a text.
+func placeholder(p poly.Poly) string {
+	if p.IsNumber() {
+		return p.String()
+	}
+	return "{" + p.String() + "}"
+}
+
+func (w *writer) otherKernels(s *source) []string {
+	var names []string
+	for _, f := range s.Kernels() {
+		used := slices.ContainsFunc(w.kernels(), func(k *kernel) bool { return k.declared.Name == f.Name && k.source == s })
+		if !used && !slices.Contains(names, f.Name) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+func (w *writer) writeSizes() {
+	w.line("")
+	switch len(w.Sizes) {
+	case 0:
+	case 1:
+		values := mapped(w.Cases, func(c []int64) string { return spellSize(c[0]) })
+		w.line("sizes:\n  %s: [%s]", w.Sizes[0], strings.Join(values, ", "))
+	default:
+		w.line("sizes: [%s]", strings.Join(w.Sizes, ", "))
+		w.line("cases: [%s]", strings.Join(mapped(w.Cases, spellDims), ", "))
+	}
+	constraints := w.Constraints
+	if w.Locals != nil {
+		note := cmp.Or(w.LocalNote, "the local (block) sizes to try")
+		w.noted(note, "local: [%s]", strings.Join(mapped(w.Locals, spellDims), ", "))
+	}
+	if !w.hasSteps() && w.launchesAlike(w.steps[0]) {
+		w.writeLaunch("", w.steps[0].kernels[0])
+		constraints = append(constraints, fixedLocal(w.Launches[0].Local)...)
+	}
+	if constraints != nil {
+		w.line("constraints:")
+	}
+	for _, c := range constraints {
+		w.noted(c.Why, "  - %s", quote(spellCondition(c.Cond)))
+	}
+}
+
+func fixedLocal(local []int64) []infer.Constraint {
+	var sides []poly.Cond
+	for axis, n := range local {
+		sides = append(sides, poly.Same(poly.Along(poly.Side, axis).Poly(), poly.Int(n)))
+	}
+	if sides == nil {
+		return nil
+	}
+	return []infer.Constraint{{Cond: poly.All(sides...), Why: "the kernel is written for this local size"}}
+}
+
+var bracketedRemainder = regexp.MustCompile(`^\((.* % .*)\) == 0$`)
+
+func spellCondition(c poly.Cond) string {
+	text := bracketedRemainder.ReplaceAllString(c.String(), "$1 == 0")
+	if strings.Contains(text, " && ") {
+		return text[1 : len(text)-1]
+	}
+	return text
+}
+
+func spellSize(n int64) string {
+	if n%(1<<20) == 0 {
+		return fmt.Sprint(n>>20, "M")
+	}
+	return fmt.Sprint(n)
+}
+
+func spellDims(dims []int64) string { return backend.Dims(dims).String() }
+
+var plainText = regexp.MustCompile(`^[\w.-][\w./*+ -]*$`)
+
+// quote returns a text as YAML reads it, also within brackets.
+func quote(text string) string {
+	isPlain := plainText.MatchString(text) && !strings.HasSuffix(text, " ") && !strings.HasPrefix(text, "- ")
+	if isPlain && !strings.EqualFold(text, "null") && text != "-" {
+		return text
+	}
+	return strconv.Quote(text)
+}
