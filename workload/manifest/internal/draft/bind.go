@@ -1,9 +1,7 @@
 package draft
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
@@ -203,4 +201,3 @@ func (d *draft) valueFor(name string, typ cdecl.Type, given trace.Value) poly.Po
 	}
 	return value
 }
-

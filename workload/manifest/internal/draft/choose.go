@@ -40,8 +40,8 @@ func (d *draft) chooseSteps() error {
 	if len(paired) == 0 {
 		paired = []*step{d.forcedStep(steps[0].kernels[0].declared, nil)}
 	}
-	for _, s := range paired {
-		if !slices.ContainsFunc(d.steps, s.replaces) {
+	for i, s := range paired {
+		if !slices.ContainsFunc(paired[:i], s.replaces) {
 			d.steps = append(d.steps, s)
 		}
 	}

@@ -1,5 +1,19 @@
 package draft
 
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/twinbench/twinbench/internal/format/cdecl"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
+)
+
 // pin is a symbol's only possible value.
 type pin struct {
 	value int64

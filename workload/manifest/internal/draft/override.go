@@ -1,5 +1,13 @@
 package draft
 
+import (
+	"maps"
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
+)
+
 // override says how a macro that the source defines is given another value.
 type override struct {
 	with []backend.Define // what must be defined along with it

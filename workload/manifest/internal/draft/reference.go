@@ -80,7 +80,7 @@ func (w *writer) writeDoubts(best *match, all []*match) {
 		w.line("  # TODO: no argument of the kernel matches %s: put a value in place of each %s.",
 			strings.Join(missing, ", "), unknown)
 	}
-	if unused := best.unusedOutputs(); unused != nil {
+	if unused := best.unusedOutputs(); len(unused) > 0 {
 		w.line("  # TODO: nothing is passed for %s: make the reference write it, or give it an expect.",
 			strings.Join(unused, ", "))
 	}

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
@@ -34,10 +35,14 @@ func (w *writer) signature() *signature {
 		s.params = append(s.params, p)
 	}
 	for _, length := range w.Launches[0].Global {
-		if length.Has(poly.Side, poly.Ceiling, poly.Greatest, poly.Counter) && w.Sizes != nil {
-			length = poly.Named(w.Sizes[min(len(s.global), len(w.Sizes)-1)])
+		text := length.Operand()
+		switch a := length.Atom(); {
+		case a != nil && a.Kind == poly.Quotient:
+			text = a.Args[0].Operand() + "/" + a.Args[1].Operand()
+		case length.Has(poly.Side, poly.Ceiling, poly.Quotient, poly.Greatest, poly.Counter) && w.Sizes != nil:
+			text = w.Sizes[min(len(s.global), len(w.Sizes)-1)]
 		}
-		s.global = append(s.global, length.Operand())
+		s.global = append(s.global, text)
 	}
 	return s
 }

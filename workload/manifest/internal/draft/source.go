@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,9 +25,9 @@ type source struct {
 	options  preprocess.Options
 
 	host     *trace.Program
-	traces map[*cdecl.Function]*trace.Kernel // of the kernels that only tell which macros are needed
-	types    []backend.Define     // what its undefined types are taken to be
-	override map[string]*override // nil for a macro that cannot be given another value
+	traces   map[*cdecl.Function]*trace.Kernel // of the kernels that only tell which macros are needed
+	types    []backend.Define                  // what its undefined types are taken to be
+	override map[string]*override              // nil for a macro that cannot be given another value
 }
 
 // readSources returns the files in the order of [backend.APIs].
@@ -58,6 +59,10 @@ func (s *source) read() error {
 	unit, err := s.readWith(s.types...)
 	if err != nil {
 		return err
+	}
+	if isOther := s.options.Language != backend.CUDACpp && s.options.Language != backend.OpenCLC; isOther && len(unit.Kernels()) == 0 {
+		s.options.Language = backend.OpenCLC // whose word for a kernel most others have
+		return s.read()
 	}
 	s.Unit = unit
 	if len(s.Kernels()) > 0 {
@@ -169,4 +174,3 @@ func (s *source) find(name string) *cdecl.Function {
 	}
 	return nil
 }
-

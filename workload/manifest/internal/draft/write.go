@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/files"
 	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 )
 
@@ -213,7 +213,7 @@ func spellSize(n int64) string {
 	return fmt.Sprint(n)
 }
 
-func spellDims(dims []int64) string { return backend.Dims(dims).String() }
+func spellDims(dims []int64) string { return strings.Join(mapped(dims, spellSize), "x") }
 
 var plainText = regexp.MustCompile(`^[\w.-][\w./*+ -]*$`)
 

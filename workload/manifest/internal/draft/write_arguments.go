@@ -91,7 +91,7 @@ func (w *writer) passedByDefault(k *kernel) []string {
 func (w *writer) scalarEntry(k *kernel, a *argument) entry {
 	e := entry{name: a.name, argument: a}
 	value := a.fields[""]
-	if symbol := value.Atom(); symbol != nil && symbol.Kind == poly.Symbol {
+	if symbol := value.Atom(); symbol != nil && strings.HasPrefix(symbol.Name, a.name+"_") {
 		e.name = symbol.Name
 	}
 	for slices.ContainsFunc(w.buffers, func(b *buffer) bool { return b.name == e.name }) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/base/files"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 )
 
@@ -42,6 +43,9 @@ func (w *writer) defines(s *source) []define {
 	}
 	for _, name := range overridden {
 		for _, d := range s.override[name].with {
+			if value, isPassed := w.values["host "+poly.Named(d.Name).Key()]; isPassed {
+				add(define{d.Name, placeholder(w.resolved(value)), ""})
+			}
 			add(define{d.Name, d.Value, "so that the source leaves " + name + " as it is given"})
 		}
 	}

@@ -52,7 +52,7 @@ func (s *solver) allows(p point) bool {
 // The large case is the largest within these limits, so that a check takes seconds.
 const (
 	mostWork     = 1 << 25
-	mostElements = 1 << 23
+	mostElements = 1 << 21
 	launchCost   = 1 << 16 // in work
 )
 

@@ -96,26 +96,17 @@ func (s *solver) reach(v visit, index poly.Poly, unit int64) (poly.Poly, bool) {
 		return poly.Poly{}, false
 	}
 	why := "the kernel has no bounds test at " + place(v.Access)
-	need := s.tidy(top.Add(1), why).RoundedUp()
+	need := top.Add(1)
+	if units, exact := need.Over(poly.Int(unit)); exact {
+		need, unit = units, 1
+	}
+	need = s.tidy(need, why).RoundedUp()
 	return s.tidy(poly.Apply(poly.Ceiling, need, poly.Int(unit)), why), need.Value(typical) > 0
 }
 
-// tidy turns 16*ceildiv(n, 16) into n, and constrains n to the multiples of 16. It turns 2*div(n, 2) into n too.
+// tidy turns 16*ceildiv(n, 16) into n, and constrains n to the multiples of 16.
 func (s *solver) tidy(p poly.Poly, why string) poly.Poly {
-	for _, a := range p.Find(poly.Ceiling, poly.Quotient) {
-		factor, rest := p.Split(a)
-		times, exact := factor.Over(a.Args[1])
-		if !exact || factor.Value(typical) <= 0 || a.Args[0].Has(poly.Counter) {
-			continue
-		}
-		if a.Kind == poly.Ceiling && a.Args[0].Has(poly.Symbol) {
-			s.needMultiple(a.Args[0], a.Args[1], why)
-		} else if a.Kind == poly.Ceiling {
-			continue
-		}
-		return s.tidy(rest.Plus(times.Times(a.Args[0])), why)
-	}
-	return p
+	return p.Unrounded(func(length, multiple poly.Poly) { s.needMultiple(length, multiple, why) })
 }
 
 // larger returns the greater of two counts, at all but the very smallest sizes.

@@ -19,7 +19,11 @@ func (s *solver) knownCover(k *kernel, axis int) *cover {
 	if guarded != nil && guarded.span.Equal(k.sides[axis]) && guarded.length.Has(poly.Symbol) {
 		return guarded
 	}
-	candidates := []*cover{s.hostsCover(k, axis), guarded, guardedCover(k.Accesses, axis)}
+	host := s.hostsCover(k, axis)
+	if host != nil && k.stridesGrid() {
+		return host
+	}
+	candidates := []*cover{host, guarded, guardedCover(k.Accesses, axis)}
 	candidates = append(candidates, stridedCover(writes, axis), stridedCover(k.Accesses, axis))
 	for _, c := range candidates {
 		if c != nil && c.length.Has(poly.Symbol, poly.Counter) {
@@ -97,13 +101,8 @@ func coverOf(slack poly.Poly, axis int) *cover {
 func stridedCover(accesses []trace.Access, axis int) *cover {
 	var shortest *cover
 	for _, a := range accesses {
-		span := a.Offset.Factor(group(axis))
-		unit := a.Offset.Factor(item(axis))
-		if unit.Is(0) || unit.Value(typical) > span.Value(typical) {
-			unit = span
-		}
-		span, exact := span.Over(unit)
-		if !exact || !span.Uniform() || span.Has(poly.Symbol, poly.Groups) {
+		span, unit := spanIn(a.Offset, axis)
+		if span.Is(0) {
 			continue
 		}
 		for _, v := range a.Offset.Find(poly.Item, poly.Group, poly.Counter) {
@@ -128,7 +127,7 @@ func (s *solver) hostsCover(k *kernel, axis int) *cover {
 	groups := k.Grid[axis]
 	isOpen := func(a *poly.Atom) bool { return !slices.Contains(s.Sizes, a.Name) }
 	hasSizes := len(s.Sizes) > 0 || slices.ContainsFunc(s.open(), func(x Symbol) bool { return sizeName.MatchString(x.Name) })
-	if groups.Is(0) || groups.IsNumber() && hasSizes && (axis == 0 || !groups.Is(1)) {
+	if groups.Is(0) || groups.IsNumber() && hasSizes && !k.stridesGrid() && (axis == 0 || !groups.Is(1)) {
 		return nil
 	}
 	for _, symbol := range groups.Find(poly.Symbol) {
@@ -156,4 +155,21 @@ func (s *solver) hostsCover(k *kernel, axis int) *cover {
 
 func (s *solver) needMultiple(length, of poly.Poly, why string) {
 	s.constrain(poly.Same(poly.Apply(poly.Remainder, length, of), poly.Int(0)), why)
+}
+
+// spanIn returns how many units lie between two groups of an axis in an index. A unit is what lies between two
+// work-items, which in a transposed tile are those of another axis. The span is 0 if the index has no such group.
+func spanIn(index poly.Poly, axis int) (span, unit poly.Poly) {
+	step := index.Factor(group(axis))
+	if step.Is(0) || !step.Uniform() || step.Has(poly.Groups) || step.Value(typical) < 0 {
+		return poly.Poly{}, poly.Poly{}
+	}
+	for _, own := range []int{axis, 1 - min(axis, 1)} {
+		unit = index.Factor(item(own))
+		span, exact := step.Over(unit)
+		if exact && !span.Has(poly.Symbol) && span.Value(typical) > 0 && (own == axis || index.Mentions(group(own))) {
+			return span, unit
+		}
+	}
+	return poly.Int(1), step
 }

@@ -27,7 +27,7 @@ func (s *solver) findGlobals() {
 			if c == nil {
 				c = s.freeCover(k, axis)
 			}
-			k.launchOver(axis, *c)
+			s.launchOver(k, axis, *c)
 		}
 		s.limitToOneGroup(k)
 		k.substitute(func(a *poly.Atom) (poly.Poly, bool) {
@@ -40,17 +40,27 @@ func (s *solver) findGlobals() {
 	}
 }
 
-func (k *kernel) launchOver(axis int, c cover) {
+// stridesGrid reports whether the kernel loops in steps of the whole launch, so that any number of groups will do.
+func (k *kernel) stridesGrid() bool {
+	return slices.ContainsFunc(k.Loops, func(test poly.Cond) bool { return test.Has(poly.Groups) })
+}
+
+func (s *solver) launchOver(k *kernel, axis int, c cover) {
 	const resident = 32 // groups that any card holds at once
 	groups := c.groups()
 	global := groups.Times(k.sides[axis])
 	if perItem, exact := c.span.Over(k.sides[axis]); exact {
 		global = poly.Apply(poly.Ceiling, c.length, perItem)
 	}
-	strides := slices.ContainsFunc(k.Loops, func(test poly.Cond) bool { return test.Has(poly.Groups) })
-	if k.SyncsGrid && strides && k.Groups[axis] {
+	switch {
+	case !k.SyncsGrid || !k.Groups[axis]:
+	case k.stridesGrid():
 		groups = poly.Int(resident)
 		global = k.sides[axis].Scale(resident)
+	case k.dims == 1:
+		s.constrain(poly.AtMost(global, k.sides[0].Scale(resident)), "its groups wait for each other, so all must be resident")
+	default:
+		s.constrain(poly.AtMost(global, k.sides[axis].Scale(4)), "its groups wait for each other, so all must be resident")
 	}
 	k.groups = append(k.groups, groups)
 	k.Global = append(k.Global, global)
@@ -63,8 +73,7 @@ func (k *kernel) ownSpan(axis int) poly.Poly {
 		return k.sides[axis]
 	}
 	for _, index := range k.indices() {
-		span, tied := index.Factor(group(axis)).Over(index.Factor(item(axis)))
-		if tied && span.Uniform() && span.Value(typical) > 0 && !span.Has(poly.Symbol, poly.Groups) {
+		if span, _ := spanIn(index, axis); span.Value(typical) > 1 {
 			return span
 		}
 	}

@@ -31,7 +31,7 @@ type Kernel struct {
 	Constants  []string // the symbols that it has as macros, or as a template's parameters
 
 	Required []poly.Poly // the local size that it declares
-	Bound poly.Poly // the most work-items that it allows in a group, or 0
+	Bound    poly.Poly   // the most work-items that it allows in a group, or 0
 
 	Around []poly.Cond // the host's loops
 	Grid   []poly.Poly // the host's, if it can be said in the symbols

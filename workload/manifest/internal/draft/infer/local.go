@@ -129,7 +129,7 @@ func (k *kernel) sideByStep(axis int) poly.Poly {
 				span = lesserSide(span, step)
 			}
 		}
-		found = lesserSide(found, span)
+		found = lesserSide(found, k.unrolled(index, unit, span))
 	}
 	if found.Constant() > mostItems {
 		return poly.Poly{}
@@ -190,4 +190,16 @@ func (k *kernel) sideWithin(sub trace.Subscript, guards []poly.Cond, axis int) p
 		return poly.Poly{}
 	}
 	return poly.Int(n)
+}
+
+// unrolled returns the distance to a work-item's next element, as in x[i] + x[i + 256], if that divides a group's span.
+func (k *kernel) unrolled(index, unit, span poly.Poly) poly.Poly {
+	const leastSide = 32
+	for _, a := range k.Accesses {
+		distance, exact := a.Offset.Minus(index).Over(unit)
+		if _, divides := span.Over(distance); exact && divides && distance.IsNumber() && distance.Constant() >= leastSide {
+			span = distance
+		}
+	}
+	return span
 }

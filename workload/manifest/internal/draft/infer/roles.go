@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
@@ -101,7 +102,7 @@ func (v visit) repeats() bool {
 // covers reports whether some accesses write every element of a buffer, in the small case and in smaller ones.
 func (s *solver) covers(b Buffer, visits []visit) bool {
 	writes := joinBranches(slices.DeleteFunc(slices.Clone(visits), func(v visit) bool { return v.Mode != trace.Write }))
-	if len(writes) == 0 {
+	if len(writes) == 0 || holdsArray(b.Type) {
 		return false
 	}
 	cases := [][]int64{s.Cases[0]}
@@ -170,4 +171,9 @@ func texelIndex(coordinates, shape []poly.Poly) poly.Poly {
 		index = index.Plus(coordinate.Times(product(shape[:min(axis, len(shape))])))
 	}
 	return index
+}
+
+// holdsArray reports whether a struct has an array, which is seldom all in use.
+func holdsArray(t cdecl.Type) bool {
+	return t.Record != nil && slices.ContainsFunc(t.Record.AllFields(), func(f cdecl.Field) bool { return f.Type.Dims != nil })
 }

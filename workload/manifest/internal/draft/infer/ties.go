@@ -1,12 +1,9 @@
 package infer
 
 import (
-	"cmp"
-	"math/bits"
 	"regexp"
 	"slices"
 
-	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 )
 
@@ -80,41 +77,6 @@ func (s *solver) tieMacros() {
 			k.tied = k.tied || !k.sides[axis].IsNumber()
 		}
 	}
-}
-
-// fixLocal gives a kernel a local size of its own, if it needs one.
-func (s *solver) fixLocal(k *kernel) {
-	isFixed := func(p poly.Poly) bool { return p.IsNumber() && !p.Is(0) }
-	switch {
-	case k.Required != nil:
-		k.Local = k.Required
-	case k.tied:
-	case k.sensitive && k.Block != nil:
-		k.Local = k.Block
-	case slices.ContainsFunc(k.sides, isFixed):
-		k.Local = k.completed()
-	}
-	k.dims = max(k.dims, len(k.Local))
-}
-
-// completed returns the sides that a kernel needs, with usual ones for the rest.
-func (k *kernel) completed() []int64 {
-	local := mapped(k.sides, poly.Poly.Constant)
-	free := 0
-	room := cmp.Or(k.Most, usualLocals[0][0][0])
-	for _, n := range local {
-		room /= max(n, 1)
-		free += int(1 - min(n, 1))
-	}
-	for axis, n := range local {
-		if n == 0 {
-			local[axis] = 1 << ((bits.Len64(uint64(max(room, 1))) - 1) / free)
-		}
-	}
-	for slices.Max(local) > 1 && backend.Dims(local).Product() > cmp.Or(k.Most, mostItems) {
-		local[slices.Index(local, slices.Max(local))] /= 2
-	}
-	return local
 }
 
 // LocalSize is the reason for the value of a macro that is a side of the group.

@@ -94,7 +94,7 @@ func (b *bounder) upper(p Poly, guards []Cond) (Poly, bool) {
 
 // compare puts first the bound that makes the smaller count, and then the plainer one.
 func (b *bounder) compare(x, y Poly) int {
-	count := func(p Poly) int64 { return p.Add(1).RoundedUp().Value(b.Typical) }
+	count := func(p Poly) int64 { return p.Add(1).Unrounded(func(_, _ Poly) {}).RoundedUp().Value(b.Typical) }
 	rounding := func(p Poly) int { return len(p.Find(Ceiling, Quotient, Greatest)) }
 	return cmp.Or(
 		cmp.Compare(count(x), count(y)),
@@ -234,4 +234,21 @@ func (b *bounder) byCases(x *Atom, p Poly, guards []Cond) (Poly, bool) {
 		return Poly{}, true
 	}
 	return slices.MaxFunc(bounds, func(x, y Poly) int { return cmp.Compare(x.Value(b.Typical), y.Value(b.Typical)) }), true
+}
+
+// Unrounded turns 16*ceildiv(n, 16) into n, and tells of each such rounding. It turns 2*div(n, 2) into n too.
+func (p Poly) Unrounded(dropped func(length, multiple Poly)) Poly {
+	for _, a := range p.Find(Ceiling, Quotient) {
+		factor, rest := p.Split(a)
+		times, exact := factor.Over(a.Args[1])
+		isSize := a.Kind == Quotient || a.Args[0].Has(Symbol)
+		if !exact || factor.Is(0) || !times.Equal(times.RoundedUp()) || !a.Poly().Uniform() || !isSize {
+			continue
+		}
+		if a.Kind == Ceiling {
+			dropped(a.Args[0], a.Args[1])
+		}
+		return rest.Plus(times.Times(a.Args[0])).Unrounded(dropped)
+	}
+	return p
 }

@@ -108,8 +108,15 @@ func (m *machine) follow(f *cdecl.Function, c call) Value {
 		}
 	}
 	template := m.evaluateAll(c.Part(0).Template)
+	types := map[string]cdecl.Type{}
+	for i, argument := range c.Part(0).Template[:min(len(template), len(f.Template))] {
+		if typ := m.typeArgument(argument); f.Template[i].IsType && typ.Name != "" {
+			types[f.Template[i].Name] = typ
+		}
+	}
 
 	m.enter(f)
+	m.frame.types = types
 	for i, p := range f.Template {
 		if !p.IsType && i < len(template) {
 			m.declare(p.Name, p.Type, template[i])

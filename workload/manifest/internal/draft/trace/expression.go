@@ -40,7 +40,7 @@ func (m *machine) evaluate(n *syntax.Node) Value {
 		return m.convert(m.evaluate(n.Part(0)), n.Type)
 	case syntax.SizeOf:
 		if n.Parts == nil {
-			return number(poly.Int(SizeOf(n.Type)))
+			return number(poly.Int(SizeOf(m.actual(n.Type))))
 		}
 	case syntax.List:
 		return vector(m.evaluateAll(n.Parts)...)

@@ -71,8 +71,7 @@ func (m *machine) describeTexture(a *Access, c call, at int) {
 	case len(a.Region.Type.Args) > 0 && a.Region.Type.Args[0] != "void":
 		a.Type = cdecl.Type{Name: a.Region.Type.Args[0]}
 	case len(template) > 0:
-		a.Type = template[0].Type
-		a.Type.Name = strings.TrimSpace(a.Type.Name + template[0].Text)
+		a.Type = m.typeArgument(template[0])
 	case at > 0:
 		a.Type = m.typeOf(c.Part(1))
 	}

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
@@ -19,10 +20,15 @@ func (m *machine) launch(n *syntax.Node) {
 		l.Kernel = m.valueOf(v).Origin
 	}
 	for _, argument := range n.Part(0).Template {
-		l.Template = append(l.Template, Argument{Type: argument.Type, Value: m.evaluate(argument)})
+		l.Template = append(l.Template, Argument{Type: m.typeArgument(argument), Value: m.evaluate(argument)})
 	}
 	l.Grid = m.dims(configuration[0])
 	l.Block = m.dims(configuration[1])
+	for _, slack := range poly.Slacks(m.guards...) { // as under "case 512:" of a switch on the block's size
+		if value := slack.Plus(l.Block[0]); value.IsNumber() && isZero(slack, m.guards) {
+			l.Block[0] = value
+		}
+	}
 	if len(configuration) > 2 {
 		l.Shared = m.whole(configuration[2])
 	}
@@ -65,6 +71,7 @@ func (m *machine) runtime(c call) (Value, bool) {
 	case c.name == "cudaMalloc", c.name == "cudaMallocManaged":
 		region := &Region{Name: target.variable.name, Place: Allocated, Bytes: m.whole(c.arg(1))}
 		typ := Element(target.variable.typ)
+		region.Type = typ
 		m.assign(target, Value{pointer: &pointer{region: region, typ: typ}})
 	case c.name == "cudaCreateTextureObject" && c.arg(2).pointer != nil:
 		description := m.load(c.arg(2).pointer, c.Node)
@@ -82,4 +89,8 @@ func (v Value) Identity() string {
 		return fmt.Sprintf("%p%s", r, v.pointer.offset.Key())
 	}
 	return v.Origin
+}
+
+func isZero(slack poly.Poly, guards []poly.Cond) bool {
+	return slices.ContainsFunc(poly.Slacks(guards...), slack.Scale(-1).Equal)
 }

@@ -59,8 +59,9 @@ type frame struct {
 	function *cdecl.Function
 	caller   *frame
 	depth    int
-	visible  []*variable // the innermost last
-	guards   int         // how many held at the call
+	types    map[string]cdecl.Type // its template's arguments
+	visible  []*variable           // the innermost last
+	guards   int                   // how many held at the call
 	results  []result
 }
 
@@ -98,7 +99,7 @@ func (m *machine) enter(f *cdecl.Function) {
 }
 
 func (m *machine) declare(name string, typ cdecl.Type, value Value) *variable {
-	v := &variable{name: name, typ: typ}
+	v := &variable{name: name, typ: m.actual(typ)}
 	m.frame.visible = append(m.frame.visible, v)
 	m.values[v] = value
 	return v

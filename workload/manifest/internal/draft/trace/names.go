@@ -103,13 +103,13 @@ func (m *machine) global(name string) *variable {
 
 func (m *machine) initialize(v *variable, declared *cdecl.Variable) {
 	t := declared.Type
-	region := &Region{Name: v.name, Place: Variable, Type: Element(t), Preset: declared.Init != nil}
+	region := &Region{Name: v.name, Place: Variable, Type: Element(t), Preset: len(declared.Init) > 0}
 	switch {
 	case t.Name == "sampler_t":
 		m.initial[v] = Value{Literal: preprocess.Join(declared.Init)}
 	case m.host != nil && t.Dims != nil:
 		m.initial[v] = Value{Origin: v.name}
-	case m.host != nil, t.Dims == nil && declared.Init != nil && t.Space != cdecl.Global:
+	case m.host != nil, t.Dims == nil && len(declared.Init) > 0 && t.Space != cdecl.Global:
 		value := m.evaluate(syntax.Expression(declared.Init, m.frame.function.Scope))
 		m.initial[v] = m.host.settle(m, v, m.convert(value, t))
 	case t.Space == cdecl.Local && slices.Contains(t.Dims, cdecl.Unknown):

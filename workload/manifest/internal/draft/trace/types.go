@@ -6,6 +6,7 @@ import (
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/workload"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/syntax"
 )
 
 var imageType = regexp.MustCompile(`^(image[123]d\w*_t|(cuda(Texture|Surface)Object_t)|CU(tex|surf)Object|texture|surface)$`)
@@ -113,4 +114,23 @@ func Members(t cdecl.Type) int {
 	}
 	vector, _ := workload.ParseType(t.Name, "")
 	return max(len(vector.Lanes), 1)
+}
+
+// actual returns a type with the template's argument in place of its parameter.
+func (m *machine) actual(t cdecl.Type) cdecl.Type {
+	given, ok := m.frame.types[t.Name]
+	if !ok {
+		return t
+	}
+	given.Pointers += t.Pointers
+	given.Dims, given.Space, given.Reference = t.Dims, t.Space, t.Reference
+	return given
+}
+
+// typeArgument returns the type that a template's argument names. It has no name if the argument is a value.
+func (m *machine) typeArgument(n *syntax.Node) cdecl.Type {
+	if n.Kind == syntax.Name {
+		return m.frame.types[n.Text]
+	}
+	return m.actual(n.Type)
 }

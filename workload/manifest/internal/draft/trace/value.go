@@ -189,6 +189,7 @@ func (m *machine) condition(v Value) poly.Cond {
 
 // convert returns a value as a type holds it.
 func (m *machine) convert(v Value, t cdecl.Type) Value {
+	t = m.actual(t)
 	switch {
 	case t.Pointers > 0 && v.Region() != nil:
 		p := *v.pointer
