@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
-	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
@@ -55,7 +54,7 @@ func (d *draft) bind() {
 }
 
 func (d *draft) newBuffer(k *kernel, name string, typ cdecl.Type) *buffer {
-	b := &buffer{name: d.newName(csource.Unqualified(name)), typ: typ, of: k, image: trace.IsImage(typ)}
+	b := &buffer{name: d.newName(cdecl.Unqualified(name)), typ: typ, of: k, image: trace.IsImage(typ)}
 	if b.image {
 		b.typ = k.texelType(name)
 	}
@@ -148,7 +147,7 @@ func (d *draft) bindConstants(k *kernel) {
 		}
 		var given trace.Value
 		if k.source.host != nil {
-			given = k.source.host.Uploads[csource.Unqualified(r.Name)]
+			given = k.source.host.Uploads[cdecl.Unqualified(r.Name)]
 		}
 		value := d.scalar(k, r.Name, r.Type, given)
 		b := d.symbolBuffer(k, r)
@@ -159,7 +158,7 @@ func (d *draft) bindConstants(k *kernel) {
 
 // scalar returns a scalar of the given name and type, for which the host code has a value.
 func (d *draft) scalar(k *kernel, name string, typ cdecl.Type, given trace.Value) *argument {
-	a := &argument{name: csource.Unqualified(name), typ: typ, of: k, fields: map[string]poly.Poly{}}
+	a := &argument{name: cdecl.Unqualified(name), typ: typ, of: k, fields: map[string]poly.Poly{}}
 	if trace.IsWhole(typ) || trace.IsReal(typ) || k.source.isUndefined(typ) {
 		a.fields[""] = d.valueFor(a.name, typ, given)
 	}

@@ -50,7 +50,7 @@ var (
 
 // likeness says how much speaks for two kernels being twins: their names, their buffers' names and their types.
 func likeness(a, b *cdecl.Function) float64 {
-	x, y := csource.Unqualified(a.Name), csource.Unqualified(b.Name)
+	x, y := cdecl.Unqualified(a.Name), csource.Unqualified(b.Name)
 	pieces := func(name string) []string {
 		return mapped(namePieces.FindAllString(name, -1), strings.ToLower)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/base/files"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/internal/format/csource"
 )
 
@@ -102,7 +103,7 @@ var affixes = regexp.MustCompile(`^(d|h|dev|host|g|cpu|gpu|cuda|ocl|kernel|seria
 
 // stem returns a name without its affixes, its case and its underscores.
 func stem(name string) string {
-	name = strings.ToLower(csource.Unqualified(name))
+	name = strings.ToLower(cdecl.Unqualified(name))
 	if bare := affixes.ReplaceAllString(name, ""); bare != "" {
 		name = bare
 	}

@@ -168,7 +168,7 @@ func (s *source) find(name string) *cdecl.Function {
 	}
 	name, _, _ = strings.Cut(name, "<")
 	for _, f := range s.Kernels() {
-		if csource.Unqualified(f.Name) == csource.Unqualified(strings.TrimSpace(name)) {
+		if cdecl.Unqualified(f.Name) == csource.Unqualified(strings.TrimSpace(name)) {
 			return f
 		}
 	}

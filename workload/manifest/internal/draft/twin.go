@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
-	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
@@ -26,7 +25,7 @@ type offer struct {
 func (d *draft) offers(lead *kernel) []*offer {
 	var all []*offer
 	add := func(name string, a *argument) *offer {
-		o := &offer{argument: a, name: csource.Unqualified(name)}
+		o := &offer{argument: a, name: cdecl.Unqualified(name)}
 		o.reads, o.writes = lead.mode(name)
 		all = append(all, o)
 		return o
@@ -43,7 +42,7 @@ func (d *draft) offers(lead *kernel) []*offer {
 		}
 		add(name, &argument{buffer: b})
 		if b.fields != nil {
-			add(name, &argument{name: csource.Unqualified(name), typ: b.typ, of: lead, fields: b.fields})
+			add(name, &argument{name: cdecl.Unqualified(name), typ: b.typ, of: lead, fields: b.fields})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(lead.trace.Macros)) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/base/files"
-	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 )
@@ -56,14 +56,14 @@ func (w *writer) write(serial string) error {
 	}
 	items := w.items()
 	w.line("\n# For bandwidth and arithmetic rates, give what the job needs:")
-	w.line("# bytes: %s", items.Scale(8))
-	w.line("# flops: %s", items.Scale(2))
+	w.line("# bytes: %s", w.spell(items.Scale(8)))
+	w.line("# flops: %s", w.spell(items.Scale(2)))
 	return nil
 }
 
 func (w *writer) name() string {
 	if len(w.steps) == 1 {
-		return csource.Unqualified(w.steps[0].kernels[0].Name)
+		return cdecl.Unqualified(w.steps[0].kernels[0].Name)
 	}
 	file := filepath.Base(w.sources[0].path)
 	return strings.TrimSuffix(file, filepath.Ext(file))
@@ -181,7 +181,7 @@ func (w *writer) writeSizes() {
 		w.line("constraints:")
 	}
 	for _, c := range constraints {
-		w.noted(c.Why, "  - %s", quote(spellCondition(c.Cond)))
+		w.noted(c.Why, "  - %s", quote(spellCondition(c.With(poly.InOrder(w.Sizes)))))
 	}
 }
 
@@ -225,3 +225,6 @@ func quote(text string) string {
 	}
 	return strconv.Quote(text)
 }
+
+// spell returns an expression with the sizes in their own order.
+func (d *draft) spell(p poly.Poly) string { return p.With(poly.InOrder(d.Sizes)).String() }

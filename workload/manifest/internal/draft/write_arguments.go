@@ -168,7 +168,7 @@ func (w *writer) bufferEntry(b *buffer) entry {
 		note = ToDo + c.Doubt
 	}
 	if !b.image {
-		keys = append(keys, "count: "+quote(c.Count.String()))
+		keys = append(keys, "count: "+quote(w.spell(c.Count)))
 	}
 	switch {
 	case b.local:

@@ -39,7 +39,7 @@ func (w *writer) spellImage(b *buffer, shape []poly.Poly) string {
 	} else if modes["read"] == "" {
 		delete(modes, "filter")
 	}
-	sides := mapped(shape, func(p poly.Poly) string { return quote(p.String()) })
+	sides := mapped(shape, func(p poly.Poly) string { return quote(w.spell(p)) })
 	text := "{shape: [" + strings.Join(sides, ", ") + "]"
 	for _, key := range []string{"filter", "address", "normalized", "read"} {
 		if modes[key] != "" {

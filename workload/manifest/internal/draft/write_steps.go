@@ -35,14 +35,14 @@ func (w *writer) writeLaunch(indent string, k *kernel) {
 
 // expression spells a value within a kernel's step, where only the innermost loop's counter is pass.
 func (w *writer) expression(k *kernel, p poly.Poly) string {
-	return spellWithin(w.stepWith(k).loops, w.resolved(p))
+	return w.spellWithin(w.stepWith(k).loops, w.resolved(p))
 }
 
-func spellWithin(loops []*loop, p poly.Poly) string {
+func (w *writer) spellWithin(loops []*loop, p poly.Poly) string {
 	for depth, l := range loops[:max(len(loops)-1, 0)] {
 		p = p.With(poly.Only(l.test.Counter, poly.Named(counterName(depth))))
 	}
-	return quote(p.String())
+	return quote(w.spell(p))
 }
 
 func counterName(depth int) string { return fmt.Sprint("pass_", depth+1) }
@@ -73,7 +73,7 @@ func (w *writer) writeStepsAt(steps []*step, depth int) {
 			end = len(steps)
 		}
 		repeat := w.launch(first.kernels[0]).Repeats[depth]
-		w.noted(l.note, "%s- repeat: %s", indent, spellWithin(first.loops[:depth+1], repeat))
+		w.noted(l.note, "%s- repeat: %s", indent, w.spellWithin(first.loops[:depth+1], repeat))
 		if slices.ContainsFunc(steps[:end], func(s *step) bool { return len(s.loops) > depth+1 }) {
 			w.line("%s  counter: %s", indent, counterName(depth))
 		}

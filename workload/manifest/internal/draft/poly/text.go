@@ -2,6 +2,7 @@ package poly
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -83,4 +84,12 @@ func (c Cond) String() string {
 		parts = append(parts, part.String())
 	}
 	return "(" + strings.Join(parts, map[relation]string{all: " && ", some: " || "}[c.relation]) + ")"
+}
+
+// InOrder returns a substitution after which symbols are spelt in the given order and not in the alphabet's.
+func InOrder(names []string) Substitution {
+	return func(a *Atom) (Poly, bool) {
+		at := slices.Index(names, a.Name)
+		return (&Atom{Name: a.Name, key: fmt.Sprintf("!%03d", at)}).Poly(), a.Kind == Symbol && at >= 0
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
-	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/syntax"
 )
@@ -26,7 +25,7 @@ func (c call) arg(i int) Value {
 
 func (m *machine) call(n *syntax.Node) Value {
 	callee := n.Part(0)
-	c := call{Node: n, name: csource.Unqualified(callee.Text)}
+	c := call{Node: n, name: cdecl.Unqualified(callee.Text)}
 	if callee.Kind == syntax.Member {
 		object := m.evaluate(callee.Part(0))
 		c.args = m.evaluateAll(n.Parts[1:])
@@ -64,7 +63,7 @@ func (m *machine) callee(c call) *cdecl.Function {
 	}
 	var best *cdecl.Function
 	for _, f := range m.unit.Functions {
-		if !strings.HasSuffix(f.Name, c.name) || csource.Unqualified(f.Name) != c.name || !takes(f, len(c.Parts)-1) {
+		if !strings.HasSuffix(f.Name, c.name) || cdecl.Unqualified(f.Name) != c.name || !takes(f, len(c.Parts)-1) {
 			continue
 		}
 		suits := f.Side != cdecl.Host

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
-	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/internal/format/preprocess"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 )
@@ -52,7 +51,7 @@ func Host(unit *cdecl.Unit, options Options, direct bool) *Program {
 		Values: map[string]int64{}, Globals: map[string]Value{}, Uploads: map[string]Value{}, Swaps: map[string][]*Region{},
 	}
 	for _, f := range unit.Functions {
-		isEntry := m.host.launching[csource.Unqualified(f.Name)] && !isCalled(unit, f)
+		isEntry := m.host.launching[cdecl.Unqualified(f.Name)] && !isCalled(unit, f)
 		if direct {
 			isEntry = mentions(f, func(text string) bool { return text == "<<<" })
 		}
@@ -81,7 +80,7 @@ func mentions(f *cdecl.Function, wanted func(string) bool) bool {
 }
 
 func isCalled(unit *cdecl.Unit, f *cdecl.Function) bool {
-	name := csource.Unqualified(f.Name)
+	name := cdecl.Unqualified(f.Name)
 	return slices.ContainsFunc(unit.Functions, func(caller *cdecl.Function) bool {
 		return caller.Name != f.Name && mentions(caller, func(text string) bool { return text == name })
 	})
@@ -94,7 +93,7 @@ func launchingFunctions(unit *cdecl.Unit) map[string]bool {
 	for grown := true; grown; {
 		grown = false
 		for _, f := range unit.Functions {
-			name := csource.Unqualified(f.Name)
+			name := cdecl.Unqualified(f.Name)
 			if f.Side == cdecl.Host && !found[name] && mentions(f, func(text string) bool { return found[text] }) {
 				found[name] = true
 				grown = true
@@ -108,7 +107,7 @@ func launchingFunctions(unit *cdecl.Unit) map[string]bool {
 func (h *host) follows(f *cdecl.Function) bool {
 	const short = 80
 	isFormula := IsWhole(f.Result) && allWhole(f) && len(f.Body) < short
-	return f.Side != cdecl.Kernel && (h.launching[csource.Unqualified(f.Name)] || isFormula)
+	return f.Side != cdecl.Kernel && (h.launching[cdecl.Unqualified(f.Name)] || isFormula)
 }
 
 // hint notes a symbol's value. A kernel's machine, whose host is nil, notes nothing.
