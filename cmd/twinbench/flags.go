@@ -58,7 +58,7 @@ func (f *caseFlags) add(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.backends, "backend", nil,
 		"`APIs` to use: "+registeredAPIs()+" (default each that is present)")
 	flags.StringSliceVar(&f.devices, "device", nil,
-		"`devices`: ids, gpu, cpu, all, or part of a name (default the fastest GPU, else a CPU)")
+		"`devices`: ids, gpu, cpu, all, sim, or part of a name (default the fastest GPU, else a CPU)")
 	flags.StringVar(&f.math, "math", string(backend.Strict),
 		"arithmetic `mode`: strict, fast, or native (each compiler's defaults)")
 	flags.DurationVar(&f.settings.Timeout, "timeout", bench.DefaultTimeout, "the longest that one launch may take")
