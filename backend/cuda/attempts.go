@@ -5,10 +5,13 @@ import (
 	_ "embed" // for references.h
 	"errors"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/nvrtc"
+	"github.com/twinbench/twinbench/internal/format/cdecl"
 )
 
 //go:embed references.h
@@ -29,7 +32,7 @@ var (
 	undefinedName = regexp.MustCompile(`error: identifier "(\w+)" is undefined`)
 
 	// finalError matches the refusals that another compiler would repeat.
-	finalError = regexp.MustCompile(`^(ptxas|nvrtc: error|__nv_name_map)|static assertion failed|error: expected a`)
+	finalError = regexp.MustCompile(`^(ptxas|nvrtc: error)|static assertion failed`)
 )
 
 // firstBuild compiles a source in the first way that works: whole, then cut down to its
@@ -66,37 +69,56 @@ func (t toolchain) cutBuild(p *parsed, triedWhole bool) (b build, byNVRTC bool, 
 		b.Log += p.noteOnMissingHeaders() + code.noteOnMasks()
 		return b, true, err
 	}
+	refused := refusal(err, b.Log, p.explain(b.Log))
 	first := firstError(b.Log)
-	if !finalError.MatchString(first) {
-		key := sha256.Sum256([]byte(p.source.Name + p.source.Text + first))
-		if _, hopeless := hopelessSources.Load(key); !hopeless {
-			if other, byNVRTC, ok := t.otherBuild(code, triedWhole); ok {
-				return other, byNVRTC, nil
-			}
-			hopelessSources.Store(key, true)
+	if finalError.MatchString(first) || missingName.MatchString(first) && !p.mayMissKernel() {
+		return build{}, true, refused
+	}
+	if !triedWhole { // an option such as -default-device may make it fit
+		if b, err := t.withNVRTC(p.source, additions{}); err == nil {
+			return b, true, nil
 		}
 	}
-	return build{}, true, refusal(err, b.Log, p.explain(b.Log))
+	b, err = t.askNVCC(code, first)
+	if errors.Is(err, errNoHelp) {
+		err = refused
+	}
+	return b, false, err
 }
 
-// hopelessSources has each text and error that no other way has mended, so that a sweep waits for nvcc only once.
-var hopelessSources sync.Map
+// mayMissKernel reports whether a kernel that was not found may lie where only the compiler sees it.
+func (p *parsed) mayMissKernel() bool {
+	return slices.ContainsFunc(p.source.Kernels, func(name string) bool {
+		bare, _, _ := strings.Cut(name, "<")
+		return p.Find(name) == nil && strings.Contains(p.source.Text, cdecl.Unqualified(bare))
+	})
+}
 
-// otherBuild tries what is left when NVRTC has refused the device code: it may need a library that only nvcc can read.
-func (t toolchain) otherBuild(code deviceCode, triedWhole bool) (b build, byNVRTC, ok bool) {
-	if !triedWhole { // an option such as -default-device may make it fit
-		if b, err := t.withNVRTC(code.source, additions{}); err == nil {
-			return b, true, true
-		}
-	}
+// errNoHelp means that nvcc did no better than NVRTC, whose error is then the one to show.
+var errNoHelp = errors.New("nvcc does not help")
+
+// sharedErrors has each text with an error that both compilers have found, so that a sweep waits for nvcc only once.
+var sharedErrors sync.Map
+
+// askNVCC compiles device code that NVRTC has refused with an error: it may need a library that only nvcc can read.
+func (t toolchain) askNVCC(code deviceCode, first string) (build, error) {
 	nvcc := nvrtc.NVCC()
-	if nvcc == "" {
-		return build{}, false, false
+	key := sha256.Sum256([]byte(code.source.Text + first))
+	if _, shared := sharedErrors.Load(key); shared || nvcc == "" {
+		return build{}, errNoHelp
 	}
 	source, added := code.forNVCC()
 	b, err := t.withNVCC(nvcc, source, added)
-	if err != nil {
-		b, err = t.withNVCC(nvcc, code.source, additions{})
+	if err == nil {
+		return b, nil
 	}
-	return b, false, err == nil
+	if whole, err := t.withNVCC(nvcc, code.source, additions{}); err == nil {
+		return whole, nil
+	}
+	if err.Error() == first {
+		sharedErrors.Store(key, true)
+	} else if libraryError.MatchString(first) || hostError.MatchString(first) {
+		return build{}, err // NVRTC's is no mistake
+	}
+	return build{}, errNoHelp
 }

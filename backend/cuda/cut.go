@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/nvrtc"
@@ -16,11 +17,12 @@ import (
 type parsed struct {
 	*cdecl.Unit
 	source  backend.Source
-	toolkit []string // the folders of its headers
+	toolkit func() []string // the folders of its headers
 }
 
 func (t toolchain) parse(source backend.Source) (*parsed, error) {
-	p := &parsed{source: source, toolkit: nvrtc.IncludeFolders(t.compiler)}
+	p := &parsed{source: source}
+	p.toolkit = sync.OnceValue(func() []string { return nvrtc.IncludeFolders(t.compiler) })
 	_, arch, _ := strings.Cut(t.target, "_")
 	version := fmt.Sprint(t.compiler.Major*1000 + t.compiler.Minor*10)
 	options := preprocess.OptionsOf(source, backend.CUDACpp)
@@ -39,7 +41,7 @@ func (t toolchain) parse(source backend.Source) (*parsed, error) {
 
 // hasHeader reports whether NVRTC would find a header that is not among the source's own.
 func (p *parsed) hasHeader(name string) bool {
-	return standIns[name] != "" || preprocess.Header{Name: name}.Find("", p.toolkit) != ""
+	return standIns[name] != "" || preprocess.Header{Name: name}.Find("", p.toolkit()) != ""
 }
 
 // needsCut reports whether NVRTC is sure to refuse the whole source.
@@ -99,7 +101,8 @@ func (d deviceCode) forNVCC() (backend.Source, additions) {
 }
 
 func (d deviceCode) rewrite(missing func(preprocess.Header) string) (backend.Source, additions) {
-	added := additions{prelude: backend.LineMark(1, "twinbench") + providedNamespaces + d.define(d.cut.Names, impliedNames)}
+	added := additions{prelude: backend.LineMark(1, "twinbench") + providedNamespaces}
+	added.prelude += d.define(d.cut.Names, impliedNames)
 	var edits []preprocess.Edit
 	for _, tokens := range d.cut.Dropped {
 		edits = append(edits, preprocess.Edit{Tokens: tokens})
@@ -125,7 +128,8 @@ func (d deviceCode) rewrite(missing func(preprocess.Header) string) (backend.Sou
 
 var nvccMacro = regexp.MustCompile(`\b(` + strings.Join(preprocess.NVCCMacros, "|") + `)\b`)
 
-// asUnderNVCC makes a source's tests for nvcc and its system hold. Defining the macros would mislead the toolkit's headers.
+// asUnderNVCC makes a source's tests for nvcc and its system hold.
+// Defining the macros would mislead the toolkit's headers.
 func asUnderNVCC(text string) string { return nvccMacro.ReplaceAllLiteralString(text, "__CUDACC__") }
 
 // deviceHeaders are the toolkit's headers that NVRTC can read. One that is slow to read is left out

@@ -35,7 +35,7 @@ struct Cell { float v; Cell() = default; string name() const { return "a"; } sta
     __host__ __device__ float get() const; } first;
 __host__ __device__ float Cell::get() const { return std::max(v, FLT_EPSILON); }
 inline __device__ Cell operator+(Cell a, Cell b) { a.v += b.v; return a; }
-struct Log { ofstream file; }; __device__ int operator-(Log) { return 0; }
+struct Log { ofstream file; }; __device__ int operator-(Log) { return 0; } __device__ int operator-(cutType);
 __constant__ uint table[twice(STEPS)];
 #define BOTH(name) __device__ float name(Cell c) { return c.get(); } void print_##name() { cout << 1; }
 BOTH(value)
@@ -168,6 +168,19 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		`write symbol: "fir::taps"`)
 }
 
+func TestMembersDefinedOutsideTheirTemplateAreKept(t *testing.T) {
+	t.Setenv(nvrtc.NVCCEnvVar, "none")
+	b, err := compileText(t, backend.Source{Kernels: []string{"k"}, Text: `#include <string>
+template <class T> struct Mark { T *at; __device__ ~Mark(); __device__ T &operator*(); std::string name(); };
+template <class T> __device__ Mark<T>::~Mark() { *at += 1234; }
+template <class T> __device__ T &Mark<T>::operator*() { return *at; }
+template <class T> std::string Mark<T>::name() { return "mark"; }
+__global__ void k(int *y) { Mark<int> m{y}; *m = 1; }`})
+	if err != nil || !strings.Contains(b.PTX, "1235") {
+		t.Errorf("%#v\n%s", err, b.PTX)
+	}
+}
+
 func TestAFragmentPointsToTheFileThatIncludesIt(t *testing.T) {
 	folder := t.TempDir()
 	program := filepath.Join(folder, "main.cu")
@@ -222,6 +235,7 @@ func TestWhatOnlyNVCCReadsGoesToIt(t *testing.T) {
 	if err != nil || len(b.CUBIN) == 0 || !strings.HasPrefix(b.Compiler, "nvcc 1") || b.Lowered["&table"] != "table" {
 		t.Errorf("%#v %s %v", err, b.Compiler, b.Lowered)
 	}
+	wantRefusal(t, oldSource(t, "MISTAKE=std::make_pair(1, 2).third"), `user.cu(25): error: class "std::pair<int, int>" has no member`)
 	source.Options = []string{"--ftz=$(true)"}
 	_, err = toolchain{target: "sm_70"}.withNVCC(nvrtc.NVCC(), source, additions{})
 	if err == nil || !strings.Contains(err.Error(), "cannot safely be passed") {

@@ -51,7 +51,8 @@ var maskless = whole(`__(shfl(_up|_down|_xor)?|any|all|ballot)`)
 
 // noteOnMasks warns that those functions were replaced, if they were.
 func (d deviceCode) noteOnMasks() string {
-	i := slices.IndexFunc(d.Tokens, func(t cdecl.Token) bool { return d.cut.Names[t.Text] && maskless.MatchString(t.Text) })
+	isUsed := func(t cdecl.Token) bool { return d.cut.Names[t.Text] && maskless.MatchString(t.Text) }
+	i := slices.IndexFunc(d.Tokens, isUsed)
 	if i < 0 || d.Declares(d.Tokens[i].Text) {
 		return ""
 	}
@@ -86,8 +87,10 @@ func ifPresent(header string) string {
 }
 
 func fromToolkit(header string) string {
-	header = "<cuda/std/" + header + ">"
-	return "#if __has_include(" + header + ")\n#include " + header + "\nnamespace std { using ::cuda::std::$0; }\n#endif"
+	return fmt.Sprintf(`#if __has_include(<cuda/std/%[1]s>)
+#include <cuda/std/%[1]s>
+namespace std { using ::cuda::std::$0; }
+#endif`, header)
 }
 
 // define returns what a table has for those of some names that the source does not declare.

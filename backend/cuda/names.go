@@ -31,7 +31,8 @@ func (p *parsed) explainKernel(name string) string {
 	case len(found) == 0 && len(p.Kernels()) == 0:
 		return fmt.Sprintf("it does not define %s, nor any kernel%s", name, p.hiddenBy())
 	case len(found) == 0:
-		return fmt.Sprintf("it does not define %s; its kernels are: %s", name, strings.Join(p.spellings(p.Kernels()), ", "))
+		others := strings.Join(p.spellings(p.Kernels()), ", ")
+		return fmt.Sprintf("it does not define %s; its kernels are: %s", name, others)
 	case len(kernels) == 0:
 		return name + " is not a kernel: it lacks __global__"
 	case len(found) > 1:

@@ -25,7 +25,8 @@ var (
 		`no operator ".*" matches|no instance of overloaded|no suitable conversion|too few arguments`)
 
 	// unparsedKernel is said of a kernel before the error that names the type which its parameters lack.
-	unparsedKernel = regexp.MustCompile(`(?m)^.*error: (attribute "__global__" does not apply here|incomplete type "void" is not allowed).*$`)
+	unparsedKernel = regexp.MustCompile(
+		`(?m)^.*error: (attribute "__global__" does not apply here|incomplete type "void" is not allowed).*$`)
 
 	libraryError = regexp.MustCompile(`namespace "(std|thrust|cub)" has no member`)
 
@@ -86,7 +87,8 @@ func (p *parsed) explain(log string) string {
 
 // includer returns a file beside the source, or in the folder above, that includes it, or "".
 func (p *parsed) includer() string {
-	directive := regexp.MustCompile(`(?m)^\s*#\s*include\s*["<](.*/)?` + regexp.QuoteMeta(filepath.Base(p.source.Name)) + `[">]`)
+	own := regexp.QuoteMeta(filepath.Base(p.source.Name))
+	directive := regexp.MustCompile(`(?m)^\s*#\s*include\s*["<](.*/)?` + own + `[">]`)
 	folder := filepath.Dir(p.source.Name)
 	for _, folder := range []string{folder, filepath.Join(folder, "..")} {
 		names, _ := fs.Glob(os.DirFS(folder), "*.cu") // the pattern is valid

@@ -145,7 +145,8 @@ func (b *block) declaration(c *cursor, d *declaration) {
 	case "using":
 		b.using(c, d)
 	case "namespace":
-		name := c.take(3)[1].Text
+		name := c.text(1)
+		c.take(3)
 		d.names = []string{name}
 		b.scope.declare(name).namespace = b.scope.lookUp(c.path()).members()
 	case "static_assert":

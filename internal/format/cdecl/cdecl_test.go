@@ -2,6 +2,8 @@ package cdecl
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -110,8 +112,7 @@ void k(input a, __constant uint *b, local unsigned *restrict c, write_only image
 	expect(t, preprocess.Join(u.Variable("s").Init), "CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP")
 }
 
-func TestRecords(t *testing.T) {
-	u := parse(t, backend.CUDACpp, `typedef struct Node Node;
+const records = `typedef struct Node Node;
 enum { SIDES = 2, CORNERS };
 struct Node { Node *next; unsigned flag : 1; };
 typedef struct __align__(16) { float x, *y, z[2][SIDES]; } Point, *Points;
@@ -124,7 +125,11 @@ public:
 }; }
 #pragma pack(pop)
 template <class T, int N> struct Vec { T v[N]; };
-template <class T> using Three = Vec<T, 3>;`)
+template <class T> using Three = Vec<T, 3>;
+`
+
+func TestRecords(t *testing.T) {
+	u := parse(t, backend.CUDACpp, records)
 	for name, want := range map[string]string{
 		"Node":        "Node 0 0 [next:Node * flag:unsigned int]",
 		"Points":      "Point * 16 0 [x:float y:float * z:float [2][2]]",
@@ -146,14 +151,17 @@ template <class T> using Three = Vec<T, 3>;`)
 	}
 }
 
-func TestConstantsAndVariables(t *testing.T) {
-	u := parse(t, backend.CUDACpp, `#define TWICE(x) (2 * (x))
+const constants = `#define TWICE(x) (2 * (x))
 constexpr int square(int x) { return x * x; }
 constexpr int endless(int x) { return endless(x) + endless(x); }
 namespace a { const unsigned N = TWICE(square(3)), M{N + 1}; enum class E : char { A = -2, B }; }
 int changing = 4; const float half_way = 1;
 namespace fir { __device__ __constant__ float taps[] = {1, 2, 3}; }
-texture<float4, 2, cudaReadModeElementType> tex;`)
+texture<float4, 2, cudaReadModeElementType> tex;
+`
+
+func TestConstantsAndVariables(t *testing.T) {
+	u := parse(t, backend.CUDACpp, constants)
 	for text, want := range map[string]string{
 		"a::M": "19 true", "(int)a::E::B": "-1 true", "sizeof(float4) / max(1, 2)": "8 true", "~0u >> 28": "15 true",
 		"changing": "0 false", "half_way / 2": "0 false", "endless(1)": "0 false", "1 / 0": "0 false",
@@ -179,25 +187,49 @@ func TestParseTypeTellsDeclarationsFromExpressions(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(hostFile)
+	f.Add("template")
+	f.Add("namespace;=")
 	f.Add("template<__attribute__((( void k(){")
 	f.Add("template <int N> struct A { A<N + 1> a; A<N + 2> b; }; A<0> a; struct B : B {};")
 	f.Add("typedef struct { enum E { A } e; int (*f[2])(int); } P; __kernel void k(P *p) {")
-	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(text, "include") {
-			text = strings.ReplaceAll(text, "include", "") // so that no file is read
+	f.Fuzz(exercise)
+}
+
+// exercise asks everything of a text. Whatever that is, nothing may panic or hang, and a cut keeps the lines.
+func exercise(t *testing.T, text string) {
+	text = strings.ReplaceAll(text, "include", "") // so that no file is read
+	u, err := Parse("k.cu", text, preprocess.Options{Language: backend.CUDACpp})
+	if err != nil {
+		return
+	}
+	var roots []string
+	for _, f := range u.Kernels() {
+		roots = append(roots, u.Spelling(f.Instantiate([]string{"int"})))
+		u.Find(roots[len(roots)-1])
+		f.Locals()
+	}
+	for _, r := range slices.Clone(u.Records) {
+		r.AllFields()
+	}
+	u.HasNonsense()
+	var edits []preprocess.Edit
+	for _, tokens := range u.Cut(roots, func(string) bool { return true }).Dropped {
+		edits = append(edits, preprocess.Edit{Tokens: tokens})
+	}
+	if cut := u.Rewrite(edits, nil).Text; strings.Count(cut, "\n") != strings.Count(text, "\n") {
+		t.Errorf("the lines of\n%s\nare not those of\n%s", cut, text)
+	}
+}
+
+func TestDamagedSourcesDoNoHarm(t *testing.T) {
+	words := regexp.MustCompile(`\w+|[<>:.]+|(?s).`).FindAllString(hostFile+records+constants, -1)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		start := random.IntN(len(words))
+		damaged := slices.Clone(words[start:min(len(words), start+1+random.IntN(400))])
+		for range random.IntN(8) {
+			damaged[random.IntN(len(damaged))] = words[random.IntN(len(words))]
 		}
-		u, err := Parse("k.cu", text, preprocess.Options{Language: backend.CUDACpp})
-		if err != nil {
-			return
-		}
-		for _, function := range u.Functions {
-			if function.Name == "" || len(function.Body) == 0 {
-				t.Errorf("%+v", function)
-			}
-			u.Find(u.Spelling(function.Instantiate([]string{"int"})))
-		}
-		for _, r := range slices.Clone(u.Records) {
-			r.AllFields()
-		}
-	})
+		exercise(t, strings.Join(damaged, ""))
+	}
 }

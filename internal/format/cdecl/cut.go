@@ -139,7 +139,8 @@ func locals(d *declaration, tokens []Token) map[string]bool {
 		}
 	}
 	for i, t := range tokens {
-		if before := preprocess.At(tokens, i-1); t.Kind == preprocess.Name && before.Kind == preprocess.Name && !notTypes[before.Text] {
+		before := preprocess.At(tokens, i-1)
+		if t.Kind == preprocess.Name && before.Kind == preprocess.Name && !notTypes[before.Text] {
 			names[t.Text] = true
 		}
 	}
@@ -153,16 +154,23 @@ func (c *cutter) keepUnnamed() {
 	isLacking := func(t Token) bool {
 		return !c.names[t.Text] && slices.ContainsFunc(c.byName[t.Text], (*declaration).isType)
 	}
+	isUndeclared := func(p Param) bool {
+		name := p.Type.Name
+		return !c.names[Unqualified(name)] && !p.Type.open && !isStandard(name) && !c.unit.Declares(name)
+	}
 	isForeign := func(t Token) bool {
 		e := c.unit.visible(t.Text)
 		isConstant := e != nil && e.value != nil
-		return t.Kind == preprocess.Name && !c.names[t.Text] && !isConstant && !assertionWords[t.Text] && !isStandard(t.Text)
+		isBuiltIn := assertionWords[t.Text] || isStandard(t.Text)
+		return t.Kind == preprocess.Name && !c.names[t.Text] && !isConstant && !isBuiltIn
 	}
 	for _, d := range c.unit.declarations {
 		switch {
 		case c.kept[d]:
-		case d.role == operator && !slices.ContainsFunc(d.operands, isLacking),
-			d.role == assertion && !slices.ContainsFunc(d.tokens, isForeign):
+		case d.role == operator && !slices.ContainsFunc(d.operands, isLacking) &&
+			!slices.ContainsFunc(d.function.Params, isUndeclared):
+			c.keep(d)
+		case d.role == assertion && !slices.ContainsFunc(d.tokens, isForeign):
 			c.keep(d)
 		}
 	}

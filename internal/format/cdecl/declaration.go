@@ -30,6 +30,16 @@ const (
 	directive                // when the namespace is there
 )
 
+// isMember reports whether it names its class, as a definition outside that does.
+func (s signature) isMember(scope *Scope) bool {
+	p := s.one.path
+	if len(p) < 2 {
+		return false
+	}
+	owner := scope.lookUp(p[:len(p)-1])
+	return owner == nil || owner.namespace == nil
+}
+
 // describe takes in the function that it declares, whose parameters are followed by rest.
 func (d *declaration) describe(f *Function, s signature, rest []Token) {
 	p := s.one.path
@@ -41,7 +51,7 @@ func (d *declaration) describe(f *Function, s signature, rest []Token) {
 	switch {
 	case f.Side == Host && (f.Body != nil || !isImplicit):
 		d.role = hostOnly
-	case len(p) > 1 && (f.Scope.parent.record != nil || isOperator(p.last().name)):
+	case s.isMember(f.Scope):
 		d.names = []string{p[len(p)-2].name} // a member goes with its class
 	case isOperator(p.last().name):
 		d.role = operator

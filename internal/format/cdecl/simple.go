@@ -165,8 +165,8 @@ func (b *block) function(c *cursor, d *declaration, s signature) {
 		r.Virtual = r.Virtual || s.has("virtual")
 		return
 	}
-	if len(s.one.path) > 1 && f.Scope.parent.record != nil || name == "" {
-		return // a member of a class
+	if s.isMember(f.Scope) || name == "" {
+		return
 	}
 	owner := b.scope
 	if len(s.one.path) > 1 {

@@ -81,7 +81,7 @@ func (c *cursor) specifiers() specifiers {
 		case word == "decltype" || word == "typeof" || word == "__typeof__":
 			c.take(1)
 			s.typ = Type{Name: word + "(" + preprocess.Join(c.inside()) + ")"}
-		case hasType && !(s.guessed && c.followsMacro()) || !c.typeName(&s):
+		case hasType && (!s.guessed || !c.followsMacro()) || !c.typeName(&s):
 			s.qualify()
 			return s
 		}

@@ -60,7 +60,7 @@ func (b *block) template(c *cursor, d *declaration) {
 	if e := b.scope.visible(p.last().name); isRecord && p.last().hasArgs && e != nil && e.template != nil {
 		e.template.specialize(c.scope, head, p.last(), len(ahead.rest) > 0)
 	}
-	if head.isInstance() && !slices.ContainsFunc(d.tokens[:2], func(t Token) bool { return t.Text == "<" }) {
+	if head.isInstance() && preprocess.At(d.tokens, 1).Text != "<" {
 		d.role = hostOnly // an explicit instantiation, which naming a kernel makes needless
 	}
 }

@@ -34,7 +34,8 @@ func (r *reader) enter(path, text string) {
 	r.open = append(r.open, &input{lexer: l, path: filepath.Clean(path)})
 	r.bytes += len(text)
 	if r.bytes > MaxBytes {
-		r.err = fmt.Errorf("%s is over the limit of %s with its headers in place", r.parts[0].path, units.Bytes(MaxBytes))
+		source := r.parts[0].path
+		r.err = fmt.Errorf("%s is over the limit of %s with its headers in place", source, units.Bytes(MaxBytes))
 	}
 }
 
