@@ -43,8 +43,8 @@ func (Poison) Check(Info) error { return nil }
 
 // Limit bounds the work of a [SimulatedDevice]. The zero value does not.
 type Limit struct {
-	// Instructions counts those of every work-item. Of a launch that would pass it,
-	// only a sample of the groups is run, and the error wraps [ErrSampled] or [ErrUnfinished].
+	// Instructions counts each once for the work-items that run it together, as a warp does. Of a launch that
+	// would pass it, only a sample of the groups is run, and the error wraps [ErrSampled] or [ErrUnfinished].
 	Instructions int64
 
 	// Suspects are elements that are known to go wrong. The sample has the groups that are likely to touch them.
@@ -79,7 +79,7 @@ type Seen struct {
 
 // What only a simulator sees. None of these is a mistake by itself.
 const (
-	SameValue   Hazard = "same value"   // work-items store one value in one place, with no order between them
+	Harmless    Hazard = "harmless"     // such as work-items that store one value in one place
 	BrokenIndex Hazard = "broken index" // an address comes from a number that lost bits or overflowed
 )
 
@@ -88,6 +88,7 @@ type Sighting struct {
 	Hazard Hazard
 	What   string // as in [Access]
 	Sites  []Site // of the first such access; a race has two
+	Detail string // a clause on what the other fields do not say
 
 	Address uint64 // where the allocation starts, if it is in global memory
 	Name    string // of the variable, if it is one
@@ -100,7 +101,7 @@ type Sighting struct {
 
 // Site is a work-item at a place in the source.
 type Site struct {
-	Act    string   // such as "a write"
-	Places []string // file:line, and then that of each call that led there
-	Who    string   // such as "thread 3 of block (1, 0)"
+	Act   string // such as "a write"
+	Place string // file:line; for code from a toolkit's header, of the user's call
+	Who   string // such as "thread 3 of block (1, 0)"
 }

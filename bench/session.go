@@ -102,7 +102,11 @@ func (s *Session) Measure(ctx context.Context, settings Settings, trials ...Tria
 	if err != nil {
 		return nil, err
 	}
-	return conclude(trials, Rows(settings, trials...), ended), nil
+	outcomes := conclude(trials, Rows(settings, trials...), ended)
+	for i := range outcomes {
+		outcomes[i].addSimulation(&ended[i])
+	}
+	return outcomes, nil
 }
 
 // compileBatch is how many cases are compiled ahead at once.

@@ -7,19 +7,20 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/stage/diagnose"
+	"github.com/twinbench/twinbench/internal/stage/record"
 	"github.com/twinbench/twinbench/results"
 )
 
 // SimulatedPerSecond is the instructions that a simulator may execute for each second of [Settings.Timeout].
 // A count ends a launch at the same place on every machine, as a clock would not.
-const SimulatedPerSecond = 100_000_000
+const SimulatedPerSecond = 5_000_000
 
 // Simulation is what a simulated device saw of a trial.
 type Simulation struct {
 	Mistakes     []Mistake // those that the workload allows too
 	Causes       []string  // what would explain a failure
 	Notes        []string  // what is no mistake
-	Instructions int64     // executed, by all work-items in all launches
+	Instructions int64     // executed, in all launches; see [backend.Limit]
 	Sampled      bool      // the case is past the limit, so only some of its groups were run
 }
 
@@ -98,4 +99,23 @@ func (m *measurement) settleSimulated(a *active, err error) bool {
 		a.end(status, err.Error())
 	}
 	return true
+}
+
+// addSimulation gives an outcome what a simulator saw, and a failure the causes among that.
+func (o *Outcome) addSimulation(ended *record.Outcome) {
+	seen := ended.Simulation
+	if seen == nil {
+		return
+	}
+	o.Simulation = &Simulation{
+		Causes: seen.Causes, Notes: seen.Notes, Instructions: seen.Instructions, Sampled: seen.Sampled,
+	}
+	for _, m := range seen.Mistakes {
+		o.Simulation.Mistakes = append(o.Simulation.Mistakes, Mistake(m))
+	}
+	if o.Row.Status.Failed() {
+		for _, cause := range seen.Causes {
+			o.AddCause(cause)
+		}
+	}
 }

@@ -29,15 +29,11 @@ const mostPerFinding = 4
 // with the place of its first sighting. The addresses are where the job's buffers start.
 func Sightings(seen backend.Seen, job *workload.Job, addresses map[string]uint64) Simulation {
 	result := Simulation{Instructions: seen.Instructions}
-	if len(seen.Sightings) == 0 {
-		return result
-	}
-	files := ReadFiles(job)
 	var names []string // of each mistake's memory
 	for _, raw := range seen.Sightings {
-		s := sighting{Sighting: raw, buffer: bufferOf(raw, job, addresses), files: files}
+		s := sighting{Sighting: raw, buffer: bufferOf(raw, job, addresses)}
 		switch s.Hazard {
-		case backend.SameValue:
+		case backend.Harmless:
 			result.Notes = addBounded(result.Notes, s.String())
 			continue
 		case backend.BrokenIndex:
@@ -107,7 +103,6 @@ func bufferOf(s backend.Sighting, job *workload.Job, addresses map[string]uint64
 type sighting struct {
 	backend.Sighting
 	buffer workload.Buffer
-	files  Files
 }
 
 func (s sighting) name() string {
@@ -146,22 +141,24 @@ func (s sighting) mistake() Mistake {
 func (s sighting) String() string {
 	var places, acts []string
 	for _, site := range s.Sites {
-		if place := s.ownPlace(site); place != "" && !slices.Contains(places, place) {
-			places = append(places, place)
+		if !slices.Contains(places, site.Place) {
+			places = append(places, site.Place)
 		}
 		acts = append(acts, site.Act+" by "+site.Who)
 	}
 	text := spellAccess(Simulator, backend.Access{What: s.What, Places: places})
 	if element := s.element(); element != "" {
-		text += ", of " + element
+		text += ", in " + element
 	}
-	switch len(s.Sites) {
-	case 0:
-		return text
-	case 1:
-		return text + ", in " + s.Sites[0].Who
+	if len(s.Sites) == 1 {
+		text += ", by " + s.Sites[0].Who
+	} else {
+		text += ": " + strings.Join(acts, " and ")
 	}
-	return text + ": " + strings.Join(acts, " and ")
+	if s.Detail != "" {
+		text += " (" + s.Detail + ")"
+	}
+	return text
 }
 
 // element names the one that the sites touched, with the length of a variable that it lies outside.
@@ -171,18 +168,12 @@ func (s sighting) element() string {
 	}
 	text := fmt.Sprintf("%s[%d]", s.name(), s.index(s.At))
 	if s.buffer.Name == "" && (s.At < 0 || s.At >= s.Bytes) {
-		text += fmt.Sprintf(" (byte %d of %d)", s.At, s.Bytes)
+		text += fmt.Sprintf(" of %d", s.index(s.Bytes))
 	}
 	return text
 }
 
-// ownPlace returns the innermost of a site's places that is in the user's files, or else the kernel's own.
-func (s sighting) ownPlace(site backend.Site) string {
-	if len(site.Places) == 0 {
-		return ""
-	}
-	if i := slices.IndexFunc(site.Places, s.files.holdPlace); i >= 0 {
-		return site.Places[i]
-	}
-	return site.Places[len(site.Places)-1]
+// IndexPossibilities returns the guesses that a sighting of a broken index makes needless.
+func (t Trial) IndexPossibilities() []string {
+	return []string{t.FloatPossibility(), t.overflowPossibility()}
 }

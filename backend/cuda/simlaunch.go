@@ -1,0 +1,150 @@
+package cuda
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/internal/base/units"
+	"github.com/twinbench/twinbench/internal/sim"
+)
+
+// A sample has at most so many blocks, and unless there are suspects it takes at most this part of the limit.
+const (
+	sampleBlocks = 32
+	sampleShare  = 16
+)
+
+func dim3(d backend.Dims) sim.Dim3 { return sim.Dim3{d.At(0), d.At(1), d.At(2)} }
+
+func (s *simulator) launch(l backend.Launch) error {
+	k := l.Kernel.(*simKernel)
+	values, shared := k.pack(l.Args)
+	if err := k.checkValues(values); err != nil {
+		return err
+	}
+	if err := backend.CheckLocalMemory(k.code.SharedBytes+shared, s.info); err != nil {
+		return err
+	}
+	if l.HeapBytes > s.info.MemoryBytes {
+		return fmt.Errorf("%w: a heap of %d bytes is over the simulator's %d",
+			backend.ErrOutOfMemory, l.HeapBytes, s.info.MemoryBytes)
+	}
+	s.machine.Heap = cmp.Or(l.HeapBytes, s.machine.Heap)
+	launch := sim.Launch{
+		Grid: dim3(l.Geometry.Groups()), Block: dim3(l.Geometry.Local), Shared: shared, Cooperative: l.Cooperative,
+	}
+	for _, value := range values {
+		launch.Args = append(launch.Args, sim.Arg{Bytes: value})
+	}
+	if s.limit.Instructions > 0 {
+		launch.Budget = max(s.limit.Instructions-s.spent, 1)
+	}
+	_, err := s.execute(k, launch)
+	if over, ok := errors.AsType[*sim.BudgetError](err); ok {
+		return s.sample(k, launch, l.Geometry, over)
+	}
+	if errors.Is(err, sim.ErrInvalidLaunch) {
+		return cannotSimulate(err)
+	}
+	return err
+}
+
+// execute runs a launch, and adds what it shows to what has been seen.
+func (s *simulator) execute(k *simKernel, launch sim.Launch) (sim.Result, error) {
+	result, err := k.code.Run(context.Background(), launch)
+	s.spent += result.Instructions
+	s.seen.Instructions += result.Instructions
+	words := wording{grid: launch.Grid, block: launch.Block}
+	for _, sighting := range words.sightings(result) {
+		s.see(sighting)
+	}
+	return result, cmp.Or(words.ending(result), err)
+}
+
+// see keeps the first of the sightings that a loop's launches repeat.
+func (s *simulator) see(sighting backend.Sighting) {
+	const most = 4 * sim.MaxFindings
+	repeats := func(known backend.Sighting) bool {
+		samePlace := func(a, b backend.Site) bool { return a.Place == b.Place }
+		return known.What == sighting.What && known.Address == sighting.Address && known.Name == sighting.Name &&
+			slices.EqualFunc(known.Sites, sighting.Sites, samePlace)
+	}
+	if len(s.seen.Sightings) < most && !slices.ContainsFunc(s.seen.Sightings, repeats) {
+		s.seen.Sightings = append(s.seen.Sightings, sighting)
+	}
+}
+
+// sample runs some blocks of a launch that is past the limit. It always returns an error, which says how far it came.
+func (s *simulator) sample(k *simKernel, launch sim.Launch, g backend.Geometry, over *sim.BudgetError) error {
+	limit, blocks := s.limit.Instructions, g.Groups().Product()
+	if over.At != (sim.Place{}) && launch.Budget > limit/2 {
+		return fmt.Errorf("%w: a block of %s was still at %s after the simulator's limit of %s",
+			backend.ErrUnfinished, k.name, over.At, spellInstructions(limit))
+	}
+	launch.Budget = limit
+	affordable := limit / sampleShare
+	if s.limit.Suspects != nil {
+		affordable = limit / 2
+	}
+	count := min(max(affordable/max(over.Projected/blocks, 1), 1), sampleBlocks)
+	launch.Blocks = chooseBlocks(g, s.limit.Suspects, int(count))
+	result, err := s.execute(k, launch)
+	if errors.Is(err, backend.ErrAborted) {
+		return err
+	}
+	return fmt.Errorf("%w: the case is past the simulator's limit of %s, so it checked the accesses of %d of the %s of %s, and no value",
+		backend.ErrSampled, spellInstructions(limit), result.Blocks, units.Count(blocks, "block"), k.name)
+}
+
+func spellInstructions(n int64) string {
+	if n < 1e6 {
+		return units.Count(n, "instruction")
+	}
+	return fmt.Sprintf("%.3g million instructions", float64(n)/1e6)
+}
+
+// chooseBlocks returns the positions of so many blocks, in order. It prefers
+// those that may touch the suspects, then the grid's last and first, and then any.
+func chooseBlocks(g backend.Geometry, suspects []backend.Element, count int) []int64 {
+	groups := g.Groups()
+	blocks := groups.Product()
+	var wanted []int64
+	for _, e := range suspects {
+		wanted = append(wanted, blocksNear(g, e)...)
+	}
+	wanted = append(wanted, blocks-1, 0, blocks-2, groups.At(0)-1, blocks-groups.At(0))
+	for _, e := range slices.Clone(wanted) {
+		wanted = append(wanted, e-1, e+1)
+	}
+	for i := range int64(count) {
+		wanted = append(wanted, blocks/int64(count)*i+i%2)
+	}
+	var chosen []int64
+	for _, block := range wanted {
+		if block >= 0 && block < blocks && len(chosen) < count && !slices.Contains(chosen, block) {
+			chosen = append(chosen, block)
+		}
+	}
+	slices.Sort(chosen)
+	return chosen
+}
+
+// blocksNear returns the blocks that touch an element under the usual ways of sharing out a buffer.
+func blocksNear(g backend.Geometry, e backend.Element) []int64 {
+	groups := g.Groups()
+	index := min(max(e.Index, 0), e.Length-1)
+	share := float64(index) / float64(e.Length)
+	blockAt := func(x, y, z int64) int64 {
+		return x/g.Local.At(0) + groups.At(0)*(y/g.Local.At(1)+groups.At(1)*(z/g.Local.At(2)))
+	}
+	width, height := g.Global.At(0), g.Global.At(1)
+	return []int64{
+		blockAt(index%width, index/width%height, index/width/height%g.Global.At(2)), // an element a thread, or a stride
+		int64(share * float64(groups.Product())),                                    // a run of elements a block
+		blockAt(index/height%width, index%height, 0),                                // transposed
+	}
+}
