@@ -40,7 +40,8 @@ func Build(ctx context.Context, session *bench.Session, choice bench.Choice, set
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(present.Devices, func(d backend.Info) bool { return d.Problem == "" }) {
+		simulators, _ := inventory.Inventory(present).Simulated(inventory.Choice(choice)) // selecting will say why
+		if simulators != nil || slices.ContainsFunc(present.Devices, func(d backend.Info) bool { return d.Problem == "" }) {
 			continue
 		}
 		for _, sweep := range own {

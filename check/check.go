@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/results"
 )
@@ -19,6 +20,10 @@ import (
 type Options struct {
 	Settings   bench.Settings
 	NoCheckers bool // use no memory checker
+
+	// Ration keeps a simulated device from making the check slow: it gets
+	// a share of instructions for each variant, and only samples a case past that.
+	Ration bool
 
 	// Progress, if set, receives each case's rows before any checker has seen it.
 	Progress func([]results.Row)
@@ -49,6 +54,9 @@ type hunt struct {
 	entries []*entry // in the plan's order
 	bySize  []*entry
 	notes   []string
+
+	rations   rations
+	simulated map[backend.API]bool // its simulator has checked every kernel that ran on hardware
 }
 
 // Run checks the cases of a plan. After an error, the result holds what was found so far.
@@ -56,7 +64,7 @@ type hunt struct {
 func Run(ctx context.Context, session *bench.Session, plan [][]bench.Trial, options Options) (*Result, error) {
 	options.Settings.Untimed = true
 	options.Settings.Rechecks = rechecks
-	h := &hunt{session: session, options: options}
+	h := &hunt{session: session, options: options, rations: rations{}, simulated: map[backend.API]bool{}}
 	err := h.verifyAll(ctx, plan)
 	h.bySize = slices.Clone(h.entries)
 	slices.SortStableFunc(h.bySize, func(a, b *entry) int {
@@ -64,10 +72,12 @@ func Run(ctx context.Context, session *bench.Session, plan [][]bench.Trial, opti
 	})
 	if err == nil {
 		h.widenGuards(ctx)
+		h.runSimulators(ctx)
 		session.Close() // a checker's process has the card to itself
 		h.runCheckers(ctx)
 		h.findExcesses(ctx)
 		h.findCauses(ctx)
+		h.noteSimulations()
 		session.Forget()
 		err = ctx.Err()
 	}
@@ -111,13 +121,14 @@ func (h *hunt) verifyAll(ctx context.Context, plan [][]bench.Trial) error {
 }
 
 func (h *hunt) verify(ctx context.Context, settings bench.Settings, trials []bench.Trial) ([]*entry, error) {
-	outcomes, err := h.session.Measure(ctx, settings, trials...)
+	outcomes, err := h.session.Measure(ctx, h.rationed(settings, trials[0]), trials...)
 	if err != nil {
 		return nil, err
 	}
 	entries := make([]*entry, len(outcomes))
 	for i, outcome := range outcomes {
 		entries[i] = &entry{Trial: trials[i], Outcome: outcome, peers: entries}
+		h.rations.charge(trials[i], outcome)
 	}
 	return entries, nil
 }

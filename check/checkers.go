@@ -57,14 +57,17 @@ func (h *hunt) runCheckers(ctx context.Context) {
 		h.runChecker(ctx, w, entries)
 		for _, e := range w.convicted {
 			convicted[e.kernel()] = true
-			h.noteTwins(c, e)
+			h.noteTwins(c.Tool, e)
 		}
 	}
 }
 
 func (h *hunt) runChecker(ctx context.Context, w *watcher, entries []*entry) {
 	missed := "not looked for in " + w.api.Title()
-	if w.Misses != "" {
+	if h.simulated[w.api] && w.Path == "" {
+		return // a simulator has looked for all that it would
+	}
+	if w.Misses != "" && !h.simulated[w.api] {
 		defer h.note("%s: %s (%s cannot see them)", missed, w.Misses, w.Tool)
 	}
 	missed += ": " + w.Finds
@@ -82,7 +85,9 @@ func (h *hunt) runChecker(ctx context.Context, w *watcher, entries []*entry) {
 			missed, strings.Join(chosen.tooLarge, ", "), w.Name)
 	}
 	for _, e := range chosen.unexplained {
-		h.note("%s fails, and is too large for %s", e.Row.Case(), w.Name)
+		if e.Simulation == nil {
+			h.note("%s fails, and is too large for %s", e.Row.Case(), w.Name)
+		}
 	}
 	if err := w.watchAll(ctx, chosen); err != nil {
 		h.note("%s (%s could not run every case: %v)", missed, w.Name, err)
@@ -93,16 +98,17 @@ func (h *hunt) runChecker(ctx context.Context, w *watcher, entries []*entry) {
 }
 
 // noteTwins says that what a checker saw in one API's kernel is not known of another's.
-func (h *hunt) noteTwins(c checker, convicted *entry) {
+func (h *hunt) noteTwins(tool string, convicted *entry) {
+	api := convicted.Device.API
 	for _, twin := range convicted.peers {
-		if twin.Device.API != c.api && twin.Row.Status == results.OK {
+		if twin.Device.API != api && twin.Row.Status == results.OK && twin.Simulation == nil {
 			h.note("%s saw only the %s kernel of %s %s; look for the same mistake in the %s one, which passed",
-				c.Tool, c.api.Title(), twin.Row.Workload, twin.Row.Variant, twin.Device.API.Title())
+				tool, api.Title(), twin.Row.Workload, twin.Row.Variant, twin.Device.API.Title())
 		}
 	}
 }
 
-// launched returns the entries whose kernels ran, on the first device of the checker's API.
+// launched returns the entries whose kernels ran, on the first hardware of the checker's API.
 // A kernel that hangs a card is not launched there again.
 func (c checker) launched(entries []*entry) []*entry {
 	statuses := []results.Status{results.OK, results.Wrong, results.Fault}
@@ -112,7 +118,8 @@ func (c checker) launched(entries []*entry) []*entry {
 	var ran []*entry
 	for _, e := range entries {
 		sameDevice := ran == nil || e.Device.ID == ran[0].Device.ID
-		if e.Device.API == c.api && slices.Contains(statuses, e.Row.Status) && sameDevice {
+		ofAPI := e.Device.API == c.api && !e.Device.Simulated()
+		if ofAPI && slices.Contains(statuses, e.Row.Status) && sameDevice {
 			ran = append(ran, e)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/internal/stage/diagnose"
+	"github.com/twinbench/twinbench/internal/stage/record"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -111,4 +112,35 @@ func (e *entry) unsay(sentence string) {
 	alone.Note(sentence)
 	rest := strings.Replace(joint+e.Row.Message+joint, joint+alone.Message+joint, joint, 1)
 	e.Row.Message = strings.TrimSuffix(strings.TrimPrefix(rest, joint), joint)
+}
+
+// convict adds what a checker saw: as a cause where the mistake is known, else as a new mistake.
+// It reports whether there is any that the job does not allow.
+func (e *entry) convict(seen []diagnose.Mistake) bool {
+	job := e.job()
+	var mistakes []diagnose.Mistake
+	for _, m := range seen {
+		if diagnose.IsAllowed(job, m) {
+			record.AddDoubt(&e.Row, diagnose.Allowed(m))
+		} else {
+			mistakes = append(mistakes, m)
+		}
+	}
+	e.overrule(mistakes)
+	for _, m := range mistakes {
+		if e.shows(m) {
+			e.AddCause(m.Cause)
+		} else {
+			e.Fail(bench.Mistake(m))
+		}
+	}
+	if slices.Contains(e.Row.Findings, results.DivergentBarrier) && !e.shows(diagnose.BarrierRace) {
+		e.Fail(bench.Mistake(diagnose.BarrierRace))
+	}
+	return mistakes != nil
+}
+
+func firstSentence(message string) string {
+	first, _, _ := strings.Cut(message, "; ")
+	return first
 }

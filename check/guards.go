@@ -19,7 +19,7 @@ const (
 // and to read, so each kernel gets them once: in a failure that such an access could explain, or its largest case.
 func (h *hunt) widenGuards(ctx context.Context) {
 	for _, entries := range byKernel(h.bySize) {
-		if e := forWideGuards(entries); e != nil {
+		if e := forWideGuards(entries); e != nil && !e.Device.Simulated() {
 			h.widen(ctx, e)
 		}
 	}

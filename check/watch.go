@@ -12,7 +12,6 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/internal/stage/diagnose"
-	"github.com/twinbench/twinbench/internal/stage/record"
 	"github.com/twinbench/twinbench/results"
 )
 
@@ -124,35 +123,15 @@ func cutShort(o bench.Outcome) bool {
 	return o.Row.Status != results.OK && o.Row.Status != results.Wrong
 }
 
-// blame adds a checker's reports to an entry: as a cause where the mistake is known, else as a new mistake.
+// blame adds a checker's reports to an entry.
 func (w *watcher) blame(e *entry, accesses []backend.Access, addresses map[string]uint64) {
-	job := e.job()
-	var mistakes []diagnose.Mistake
-	for _, m := range diagnose.Accesses(w.Checker, accesses, job, addresses) {
-		if diagnose.IsAllowed(job, m) {
-			record.AddDoubt(&e.Row, diagnose.Allowed(m))
-		} else {
-			mistakes = append(mistakes, m)
-		}
-	}
-	if mistakes == nil {
-		for _, a := range accesses {
-			w.mentioned[reportKey(e, a)] = true
-		}
+	if e.convict(diagnose.Accesses(w.Checker, accesses, e.job(), addresses)) {
+		w.finished[e.kernel()] = true
+		w.convicted = append(w.convicted, e)
 		return
 	}
-	w.finished[e.kernel()] = true
-	w.convicted = append(w.convicted, e)
-	e.overrule(mistakes)
-	for _, m := range mistakes {
-		if e.shows(m) {
-			e.AddCause(m.Cause)
-		} else {
-			e.Fail(bench.Mistake(m))
-		}
-	}
-	if slices.Contains(e.Row.Findings, results.DivergentBarrier) && !e.shows(diagnose.BarrierRace) {
-		e.Fail(bench.Mistake(diagnose.BarrierRace))
+	for _, a := range accesses {
+		w.mentioned[reportKey(e, a)] = true
 	}
 }
 

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,18 +30,28 @@ func devicesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			var noHardware error
 			if len(inventory.Devices) == 0 {
-				_, err := inventory.Select(bench.Choice{}) // which says what to install
-				return err
+				_, noHardware = inventory.Select(bench.Choice{}) // which says what to install
 			}
-			if asJSON {
-				return writeDevicesJSON(cmd.OutOrStdout(), inventory)
+			switch {
+			case len(listed(inventory)) == 0:
+			case asJSON:
+				err = writeDevicesJSON(cmd.OutOrStdout(), inventory)
+			default:
+				err = writeDevices(cmd.OutOrStdout(), inventory)
 			}
-			return writeDevices(cmd.OutOrStdout(), inventory)
+			return cmp.Or(err, noHardware)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print every fact, as JSON")
 	return cmd
+}
+
+// listed returns the hardware, and then the simulators that can be used.
+func listed(inventory bench.Inventory) []backend.Info {
+	unusable := func(d backend.Info) bool { return d.Problem != "" }
+	return slices.Concat(inventory.Devices, slices.DeleteFunc(slices.Clone(inventory.Simulators), unusable))
 }
 
 func twinIDs(inventory bench.Inventory, d backend.Info) []string {
@@ -56,7 +68,7 @@ func writeDevicesJSON(w io.Writer, inventory bench.Inventory) error {
 		SameCard []string `json:"same_card"`
 	}
 	var entries []entry
-	for _, d := range inventory.Devices {
+	for _, d := range listed(inventory) {
 		entries = append(entries, entry{Info: d, SameCard: twinIDs(inventory, d)})
 	}
 	encoder := json.NewEncoder(w)
@@ -72,6 +84,11 @@ func writeDevices(w io.Writer, inventory bench.Inventory) error {
 			fmt.Fprintf(&out, "%s cannot be used: %s\n", d.ID, d.Problem)
 		}
 	}
+	for _, d := range inventory.Simulators {
+		if d.Problem == "" {
+			fmt.Fprintf(&out, "%s is a simulator: `check` uses it, and `--device sim` chooses it; it gives no time\n", d.ID)
+		}
+	}
 	for _, api := range backend.APIs() {
 		if why := inventory.Absent[api]; why != "" {
 			fmt.Fprintf(&out, "no %s device: %s\n", api, why)
@@ -85,7 +102,7 @@ func devicesTable(inventory bench.Inventory) table.Table {
 	t := table.Table{Header: []string{
 		"id", "name", "kind", "same card", "units", "memory", "max local", "local memory", "float64", "compiler",
 	}}
-	for _, d := range inventory.Devices {
+	for _, d := range listed(inventory) {
 		hasFloat64 := "no"
 		if d.Float64 {
 			hasFloat64 = "yes"

@@ -58,11 +58,18 @@ func (d *doctor) examine(ctx context.Context) error {
 	for _, device := range inventory.Devices {
 		allWork = d.examineDevice(ctx, device) && allWork
 	}
+	for _, device := range inventory.Simulators {
+		allWork = d.examineSimulator(ctx, device) && allWork
+	}
 	d.line("")
 	for _, problem := range d.problems {
 		d.line("problem: %s", problem)
 	}
-	if !slices.ContainsFunc(inventory.Devices, func(device backend.Info) bool { return device.Problem == "" }) {
+	isUsable := func(device backend.Info) bool { return device.Problem == "" }
+	if !slices.ContainsFunc(inventory.Devices, isUsable) {
+		if slices.ContainsFunc(inventory.Simulators, isUsable) {
+			return errors.New("there is no device to time on; `check` works, on the simulator")
+		}
 		return errors.New("there is no device to run on")
 	}
 	if !allWork {
@@ -111,11 +118,25 @@ func (d *doctor) examineDevice(ctx context.Context, device backend.Info) bool {
 			d.line("  %s", summary)
 			return true
 		}
-		problem = err.Error() + "; installing the device's driver again may mend it, and `--device` chooses another"
+		problem = err.Error()
+		if !device.Simulated() {
+			problem += "; installing the device's driver again may mend it, and `--device` chooses another"
+		}
 	}
 	d.line("  it cannot be used; see below")
 	d.problems = append(d.problems, device.ID+": "+problem)
 	return false
+}
+
+// examineSimulator reports whether a simulator works, or is only not installed.
+func (d *doctor) examineSimulator(ctx context.Context, device backend.Info) bool {
+	if device.Problem == "" {
+		return d.examineDevice(ctx, device)
+	}
+	d.line("")
+	d.line("%s: not available; with it `check` runs %s without a GPU, and finds more with one: %s",
+		device.ID, device.API.Title(), device.Problem)
+	return true
 }
 
 // joinFilled joins the parts that are not empty.

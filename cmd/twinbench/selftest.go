@@ -67,10 +67,12 @@ func testDevice(ctx context.Context, session *bench.Session, d backend.Info) (st
 	switch {
 	case sound.Status != results.OK:
 		return "", fmt.Errorf("a sound kernel is %s: %s", sound.Status, sound.Message)
-	case sound.MedianUS.Value <= 0:
+	case sound.MedianUS.Value <= 0 && !d.Simulated():
 		return "", errors.New("its timer does not advance")
 	case !slices.Contains(planted.Findings, results.WrongValue):
 		return "", errors.New("a planted wrong value was not found")
+	case d.Simulated():
+		return "launch: ok; verification: ok, a planted error was found; `check` uses it, and it gives no time", nil
 	}
 	timer := fmt.Sprintf("with steps of %.0f ns and a floor of %s",
 		1e3*sound.ResolutionUS.Value, units.Micros(sound.FloorUS.Value))

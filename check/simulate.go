@@ -1,0 +1,175 @@
+package check
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/twinbench/twinbench/backend"
+	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/internal/base/units"
+	"github.com/twinbench/twinbench/internal/stage/diagnose"
+	"github.com/twinbench/twinbench/results"
+)
+
+// runSimulators uses each API's simulator as a checker of the cases that ran on hardware.
+func (h *hunt) runSimulators(ctx context.Context) {
+	for _, b := range backend.Registered() {
+		// It samples a case that is too large, so it can take any.
+		c := checker{Checker: backend.Checker{OwnDevice: true, Capacity: math.Inf(1)}, api: b.API()}
+		entries := c.launched(h.bySize)
+		if _, simulates := b.(backend.SimulatingBackend); !simulates || len(entries) == 0 || h.options.NoCheckers {
+			continue
+		}
+		present, err := h.session.Inventory(ctx, c.api)
+		if err != nil {
+			return // the context has ended, or what follows will meet it too
+		}
+		device := present.Simulators[0]
+		if device.Problem != "" {
+			h.note("%s could not check %s: %s", diagnose.Simulator, c.api.Title(), device.Problem)
+			continue
+		}
+		h.runSimulator(ctx, device, c.choose(entries))
+	}
+}
+
+func (h *hunt) runSimulator(ctx context.Context, device backend.Info, chosen choice) {
+	finished := map[string]bool{} // kernels that are caught, or that it cannot run
+	var whole, sampled int
+	complete := true
+	for _, e := range slices.Concat(chosen.failing, chosen.passing) {
+		if e.passed() && finished[e.kernel()] {
+			continue
+		}
+		outcome, err := h.simulate(ctx, e, device)
+		if err != nil {
+			h.note("%s could not run %s: %v", diagnose.Simulator, e.Row.Case(), err)
+			return
+		}
+		seen := outcome.Simulation
+		switch {
+		case seen != nil && seen.Sampled:
+			sampled++
+		case cutShort(outcome) && e.passed(), seen == nil, outcome.Row.Status == results.Skipped:
+			h.note("%s could not run %s: %s", diagnose.Simulator, e.Row.Case(), outcome.Row.Message)
+			finished[e.kernel()] = true
+			complete = false
+		default:
+			whole++
+		}
+		if seen != nil && h.addSightings(e, outcome) {
+			finished[e.kernel()] = true
+		}
+	}
+	h.simulated[device.API] = complete
+	switch {
+	case sampled > 0:
+		h.note("%s was run on %s, and on a sample of the groups of %d larger",
+			diagnose.Simulator, units.Count(whole, "case"), sampled)
+	case whole > 0:
+		h.note("%s was run on %s", diagnose.Simulator, units.Count(whole, "case"))
+	}
+}
+
+// simulate launches an entry's case once on a simulator. If it must be sampled, that starts where it went wrong.
+func (h *hunt) simulate(ctx context.Context, e *entry, device backend.Info) (bench.Outcome, error) {
+	settings := bench.Settings{Checker: true, Memory: h.options.Settings.Memory, Instructions: rationPerCase}
+	if e.passed() {
+		settings.Instructions = h.rations.next(e.Trial)
+	}
+	for _, m := range e.Mistakes {
+		if m.Buffer != "" {
+			settings.Suspects = append(settings.Suspects,
+				backend.Element{Index: m.First, Length: m.Length}, backend.Element{Index: m.Last, Length: m.Length})
+		}
+	}
+	trial := e.Trial
+	trial.Device = device
+	outcomes, err := h.session.Measure(ctx, settings, trial)
+	if err != nil {
+		return bench.Outcome{}, err
+	}
+	h.rations.charge(trial, outcomes[0])
+	return outcomes[0], nil
+}
+
+// addSightings adds to an entry what a simulator saw of its case, and reports whether that has a mistake.
+func (h *hunt) addSightings(e *entry, simulated bench.Outcome) bool {
+	seen := simulated.Simulation
+	caught := e.convict(evidence(seen.Mistakes))
+	if e.failed() {
+		for _, cause := range seen.Causes {
+			e.AddCause(cause)
+		}
+		if simulated.Row.Status == e.Row.Status && cutShort(simulated) {
+			e.AddCause(firstSentence(simulated.Row.Message))
+		}
+	}
+	for _, text := range seen.Notes {
+		e.Row.Note(text)
+	}
+	e.Simulation = seen
+	return caught
+}
+
+// noteSimulations says what the simulators saw that is no mistake, and what their work as devices came to.
+func (h *hunt) noteSimulations() {
+	for _, entries := range byKernel(h.bySize) {
+		if i := slices.IndexFunc(entries, func(e *entry) bool { return len(e.simulation().Notes) > 0 }); i >= 0 {
+			for _, text := range entries[i].Simulation.Notes {
+				h.note("note: %s: %s", entries[i].Row.Case(), text)
+			}
+		}
+		for _, e := range entries {
+			if e.failed() && len(e.simulation().Mistakes) > 0 {
+				h.noteTwins(diagnose.Simulator, e)
+			}
+			if len(e.simulation().Causes) > 0 {
+				e.dismissGuessesAtIndices()
+			}
+		}
+	}
+	h.noteParity()
+}
+
+// simulation is zero for an entry that no simulator has seen.
+func (e *entry) simulation() bench.Simulation {
+	if e.Simulation == nil {
+		return bench.Simulation{}
+	}
+	return *e.Simulation
+}
+
+// dismissGuessesAtIndices drops the possibilities that a proven cause of the same kind makes needless.
+func (e *entry) dismissGuessesAtIndices() {
+	known := e.forDiagnosis()
+	for _, guess := range known.IndexPossibilities() {
+		e.dismiss(guess)
+	}
+}
+
+// noteParity counts the cases in which a simulator and another device gave the same results.
+func (h *hunt) noteParity() {
+	type pair struct{ simulator, other string }
+	var pairs []pair
+	counts := map[pair]map[results.Agreement]int{}
+	for _, e := range h.entries {
+		i := slices.IndexFunc(e.peers, func(peer *entry) bool { return peer.Device.ID == e.Row.Baseline })
+		if e.Row.Parity == "" || i < 0 || (!e.Device.Simulated() && !e.peers[i].Device.Simulated()) {
+			continue
+		}
+		p := pair{simulator: e.Row.Baseline, other: e.Row.Device}
+		if counts[p] == nil {
+			counts[p] = map[results.Agreement]int{}
+			pairs = append(pairs, p)
+		}
+		counts[p][e.Row.Parity]++
+	}
+	for _, p := range pairs {
+		exact := counts[p][results.Exact]
+		agree := exact + counts[p][results.Close]
+		h.note("%s and %s agree in %d of the %s that both ran, and bit for bit in %d",
+			p.simulator, p.other, agree, units.Count(agree+counts[p][results.Mismatch], "case"), exact)
+	}
+}
