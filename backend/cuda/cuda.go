@@ -45,6 +45,9 @@ func (cudaBackend) Devices() ([]backend.Info, error) {
 }
 
 func (cudaBackend) Open(index int) (backend.Device, error) {
+	if index == simulatorIndex {
+		return openSimulator()
+	}
 	cards, err := findCards()
 	if err != nil {
 		return nil, err
