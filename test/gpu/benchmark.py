@@ -231,16 +231,16 @@ def score(label: str, old: list[Path], new: list[Path], threshold: str = "5%") -
 
 def repeat() -> None:
     """Counts compare's alarms on the card: for the unchanged suite, and for a kernel with and without 3% more work."""
-    suites = [results_of("", f"suite-{i}.csv") for i in range(int(os.environ.get("RUNS", 8)))]
     plain: list[Path] = []
     planted: list[Path] = []
     for i in range(11):
         plain.append(results_of(str(chain_manifest(3200)), f"plain-{i}.csv"))
         planted.append(results_of(str(chain_manifest(3296)), f"planted-{i}.csv"))
-    score("unchanged suite", suites, suites)
-    score("unchanged suite", suites, suites, "2%")
     score("unchanged kernel", plain, plain, "2%")
     score("3% more work", plain, planted, "2%")
+    suites = [results_of("", f"suite-{i}.csv") for i in range(int(os.environ.get("RUNS", 8)))]
+    score("unchanged suite", suites, suites)
+    score("unchanged suite", suites, suites, "2%")
 
 
 # Each keeps a core busy for at most a minute: all the time, or in spells of up to 0.3 s.
