@@ -154,6 +154,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"void f() {\n__global__ void fill() {}":                            "user.cu(2): error",
 		"__global__ void fill() {}\nnonsense here":                         "user.cu(2): error",
 		"this is no code;\nint n;\n__global__ void fill() {}":              "user.cu(1): error",
+		"__global__ void fill() { cudaFree(0); }":                          "calls the CUDA runtime is not supported",
 		"__device__ void fill() {}":                                        "fill is not a kernel",
 		"int main() {}\n__global__ void fill() { std::pair<int, int> p; }": "nvcc may, and is not installed",
 		"namespace a { __global__ void fill() {} }":                        "its kernels are: a::fill",

@@ -28,7 +28,8 @@ var (
 	unparsedKernel = regexp.MustCompile(
 		`(?m)^.*error: (attribute "__global__" does not apply here|incomplete type "void" is not allowed).*$`)
 
-	libraryError = regexp.MustCompile(`namespace "(std|thrust|cub)" has no member`)
+	deviceRuntime = regexp.MustCompile(`"cuda[A-Z]\w+" is undefined|device-side kernel launch`)
+	libraryError  = regexp.MustCompile(`namespace "(std|thrust|cub)" has no member`)
 
 	graphicsHeader = regexp.MustCompile(`^(GL|GLUT|GLES\d?|EGL|OpenGL|X11|vulkan)/|_interop\.h$|^cuda(E?GL|VDPAU)`)
 
@@ -73,6 +74,8 @@ func (p *parsed) explain(log string) string {
 	switch {
 	case nvrtc.NVCC() == "" && (hostError.MatchString(first) || libraryError.MatchString(first)):
 		return first + "; NVRTC cannot read all of the library that this needs: " + installNVCC
+	case deviceRuntime.MatchString(first):
+		return first + "; a kernel that launches kernels or calls the CUDA runtime is not supported"
 	case !undeclared.MatchString(first) || libraryError.MatchString(first):
 		return ""
 	}

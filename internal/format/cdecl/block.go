@@ -126,6 +126,9 @@ func (b *block) strayMacro(tokens []Token) int {
 	if isCall {
 		c.inside()
 	}
+	if isCall && oldStyleLength(c.rest) > 0 {
+		return 0
+	}
 	if firstWords[c.text(0)] || isCall && c.isName(0) && c.at(0).Line > tokens[len(tokens)-len(c.rest)-1].Line {
 		return len(tokens) - len(c.rest)
 	}

@@ -43,7 +43,7 @@ template <> struct Pick<double> { typedef double4 Type; };
 // __global__ void commented() {}
 const char *text = "__global__ void quoted() {";
 struct Timer : Base<1, (2 > 1)> { Timer() : a{1}, b(2) {} bool operator<(const Timer &) const { return 0; } int a, b; };
-int old(a, b, c) float c, *b; { return a; }
+old(a, b, c) float c, *b; { return a; }
 namespace ops { inline namespace v2 { namespace { extern "C++" {
 template <typename T, int N = (1 > 0) + 3> __global__ void __launch_bounds__(N * 32, 2)
 scale(const typename Pick<T>::Type *__restrict__ in, T out[][N], unsigned long long int n) { if (n < 1) {} }
@@ -91,6 +91,11 @@ func TestEachOverloadHasASpellingThatPicksIt(t *testing.T) {
 		}
 	}
 	expect(t, signatures(u.Find("static_cast<void (*)(int, real *)>(&both)")), "both(int, float *)")
+}
+
+func TestAnArrayThatAnUnknownMacroDeclaresIsAPointer(t *testing.T) {
+	params := ParseParams("real ARRAY_2D(a, N, N), int f(int)")
+	expect(t, []any{params[0].Name, params[0].Type, params[1].Name, params[1].Type.Function}, "[a real * f true]")
 }
 
 func TestOpenCLParameters(t *testing.T) {

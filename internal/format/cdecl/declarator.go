@@ -1,6 +1,7 @@
 package cdecl
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/twinbench/twinbench/internal/format/preprocess"
@@ -114,6 +115,9 @@ func (s *Scope) params(list []Token) []Param {
 	return params
 }
 
+// arrayMacro matches a macro from a missing header that declares an array, as in "real ARRAY_2D(a, N, N)".
+var arrayMacro = regexp.MustCompile(`^[A-Z][A-Z_]*\dD\w*$`)
+
 // param passes the declarator of a parameter.
 func (c *cursor) param(base Type) Param {
 	d := c.declarator(base)
@@ -124,7 +128,10 @@ func (c *cursor) param(base Type) Param {
 		p.Type = p.Type.pointer()
 		p.Type.Dims = nil
 	}
-	if d.isFunction {
+	if d.isFunction && arrayMacro.MatchString(p.Name) {
+		p.Name = preprocess.At(d.params, 0).Text
+		p.Type = p.Type.pointer()
+	} else if d.isFunction {
 		p.Type.Function = true
 		p.Type = p.Type.pointer()
 	}

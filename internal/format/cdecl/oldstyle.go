@@ -16,6 +16,16 @@ func oldStyleLength(tokens []Token) int {
 	return end
 }
 
+// startsDefinition reports whether parameters and a body are next, so that the name before them is no type.
+func (c *cursor) startsDefinition() bool {
+	if c.text(0) != "(" {
+		return false
+	}
+	ahead := *c
+	ahead.inside()
+	return ahead.text(0) == "{" || oldStyleLength(ahead.rest) > 0
+}
+
 // oldStyleParams returns the named parameters with their declared types. One that is not declared is an int.
 func (s *Scope) oldStyleParams(names, declarations []Token) []Param {
 	declared := map[string]Param{}

@@ -109,7 +109,7 @@ func (c *cursor) typeName(s *specifiers) bool {
 	switch e := c.scope.lookUp(p); {
 	case e != nil && e.typ != nil:
 		s.typ, s.guessed = e.typ.withRecord(), false
-	case e != nil && e.isValue:
+	case e != nil && e.isValue, e == nil && ahead.startsDefinition():
 		return false
 	default:
 		written := c.rest[:len(c.rest)-len(ahead.rest)]

@@ -1,5 +1,5 @@
-// Package csource reads just enough of CUDA C++ and OpenCL C to find a file's
-// kernels, its host code and its headers. It runs no preprocessor.
+// Package csource reads CUDA C++ and OpenCL C as text, for what must hold whichever macros are
+// defined: a source's headers, and the names that it mentions. Package cdecl has what a compiler sees.
 package csource
 
 import (
@@ -39,27 +39,6 @@ func withoutComments(text string) string {
 // Code returns text with its comments, strings and directives blanked.
 func Code(text string) string {
 	return directive.ReplaceAllStringFunc(withoutCommentsOrStrings(text), blank)
-}
-
-var closers = map[byte]byte{'(': ')', '{': '}', '<': '>'}
-
-// closing returns the index of the bracket that closes the one at text[open], or the last index.
-func closing(text string, open int) int {
-	opener := text[open]
-	closer := closers[opener]
-	depth := 0
-	for i := open; i < len(text); i++ {
-		switch text[i] {
-		case opener:
-			depth++
-		case closer:
-			depth--
-		}
-		if depth == 0 {
-			return i
-		}
-	}
-	return len(text) - 1
 }
 
 // Split splits a list at the commas that no bracket encloses.

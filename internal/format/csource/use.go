@@ -1,10 +1,11 @@
 package csource
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 )
+
+var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
 
 // Names returns the identifiers in a text, outside its comments and strings.
 func Names(text string) map[string]bool {
@@ -91,39 +92,4 @@ func trimmed(text string, s Span) Span {
 	part := text[s.Start:s.End]
 	start := s.Start + len(part) - len(strings.TrimLeft(part, " \t\n"))
 	return Span{Start: start, End: start + len(strings.TrimSpace(part))}
-}
-
-var (
-	oldStyleHead = regexp.MustCompile(
-		`\b(\w+)\s*\(\s*(\w+(?:\s*,\s*\w+)*)\s*\)\s*((?:[A-Za-z_]\w*[\s*][\w\s*,\[\]]*;\s*)+)\{`)
-	arrayMacro = regexp.MustCompile(`\b(\w+\s+)[A-Z][A-Z_]*_?\dD\w*\(\s*(\w+)\s*,[^()]*\)`)
-)
-
-// SerialFunctions is [Functions] for host code. It also reads definitions in
-// the old style of C, and arrays that a macro declares, as in "real ARRAY_2D(a, N, N)".
-func SerialFunctions(text string) []Function {
-	code := arrayMacro.ReplaceAllString(Code(text), "$1*$2")
-	return Functions(oldStyleHead.ReplaceAllStringFunc(code, withPrototype))
-}
-
-// withPrototype turns "f(n, x) float *x; {" into "f(int n, float *x) {".
-func withPrototype(head string) string {
-	m := oldStyleHead.FindStringSubmatch(head)
-	declared := map[string]string{}
-	for declaration := range strings.SplitSeq(m[3], ";") {
-		var typ string
-		for i, part := range Split(declaration) {
-			if i == 0 {
-				typ = ParseParam(part, true).Type
-			} else {
-				part = typ + " " + part
-			}
-			declared[ParseParam(part, true).Name] = part
-		}
-	}
-	var params []string
-	for _, name := range Split(m[2]) {
-		params = append(params, cmp.Or(declared[name], "int "+name))
-	}
-	return m[1] + "(" + strings.Join(params, ", ") + ") {"
 }

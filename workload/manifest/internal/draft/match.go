@@ -7,16 +7,30 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload"
 )
 
 // unknown stands for a value that the user must give. No compiler takes it.
 const unknown = "???"
 
+// serialFunction is a function of a reference, in C, C++ or Python.
+type serialFunction struct {
+	Name   string
+	Void   bool // it returns nothing
+	Params []serialParam
+}
+
+type serialParam struct {
+	Name    string
+	Type    string // without qualifiers, and without the pointer; "" in Python
+	Pointer bool
+	Const   bool // what it points to cannot be written
+	Default string
+}
+
 // match is a serial function, with the kernel's arguments given to its parameters.
 type match struct {
-	csource.Function
+	serialFunction
 	kernel *signature
 	values []string // for each parameter; "" if there is none
 	used   []string // the kernel's arguments among them
@@ -34,19 +48,19 @@ var indexNames = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)^(z|iz)$`),
 }
 
-func (g *signature) match(f csource.Function) *match {
-	m := &match{Function: f, kernel: g, values: make([]string, len(f.Params))}
-	takesPointer := slices.ContainsFunc(f.Params, func(p csource.Param) bool { return p.Pointer })
+func (g *signature) match(f serialFunction) *match {
+	m := &match{serialFunction: f, kernel: g, values: make([]string, len(f.Params))}
+	takesPointer := slices.ContainsFunc(f.Params, func(p serialParam) bool { return p.Pointer })
 	m.perElement = !f.Void && !takesPointer && len(f.Params) > 0
 
-	m.give(func(p csource.Param, arg param) bool { return p.Name == arg.Name })
-	m.give(func(p csource.Param, arg param) bool { return stem(p.Name) == stem(arg.Name) })
+	m.give(func(p serialParam, arg param) bool { return p.Name == arg.Name })
+	m.give(func(p serialParam, arg param) bool { return stem(p.Name) == stem(arg.Name) })
 	m.named = len(m.used)
 	m.giveIndices()
-	m.give(func(p csource.Param, arg param) bool {
+	m.give(func(p serialParam, arg param) bool {
 		return p.Type == arg.Type && (!p.Pointer || p.Const == (arg.role == workload.In))
 	})
-	m.give(func(p csource.Param, arg param) bool {
+	m.give(func(p serialParam, arg param) bool {
 		return p.Pointer || p.Type == "" || isReal(p.Type) == isReal(arg.Type)
 	})
 	return m
@@ -58,7 +72,7 @@ func isReal(typ string) bool {
 }
 
 // give gives each open parameter the first free argument of its kind that suits it.
-func (m *match) give(suits func(csource.Param, param) bool) {
+func (m *match) give(suits func(serialParam, param) bool) {
 	for i, p := range m.Params {
 		at := slices.IndexFunc(m.kernel.params, func(arg param) bool {
 			asElement := m.perElement && arg.Pointer && arg.role != workload.Out

@@ -10,7 +10,7 @@ import (
 
 	"github.com/twinbench/twinbench/internal/base/files"
 	"github.com/twinbench/twinbench/internal/format/cdecl"
-	"github.com/twinbench/twinbench/internal/format/csource"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
 )
 
 var serialEndings = strings.Fields(".c .cc .cpp .cxx .c++ .h .hpp .py")
@@ -49,14 +49,14 @@ func (w *writer) writeReference(path, folder string) error {
 }
 
 func (w *writer) writeSource(path, name string) error {
-	tree, err := csource.ReadTree(path, nil)
+	unit, err := cdecl.Read(path, preprocess.Options{Include: w.Include, Defines: w.Defines})
 	if err != nil {
 		return err
 	}
 	var matches []*match
-	for _, f := range csource.SerialFunctions(tree.Text()) {
-		if f.Name != "main" && !f.Kernel {
-			matches = append(matches, w.signature().match(f))
+	for _, f := range unit.Functions {
+		if f.Name != "main" && f.Side != cdecl.Kernel {
+			matches = append(matches, w.signature().match(serialFunctionOf(f)))
 		}
 	}
 	if matches == nil {
@@ -73,6 +73,17 @@ func (w *writer) writeSource(path, name string) error {
 	}
 	w.writeDoubts(best, matches)
 	return nil
+}
+
+func serialFunctionOf(f *cdecl.Function) serialFunction {
+	s := serialFunction{Name: f.Name, Void: f.Result.String() == "void"}
+	for _, p := range f.Params {
+		s.Params = append(s.Params, serialParam{
+			Name: p.Name, Type: p.Type.Element(), Pointer: p.Type.Pointers > 0, Const: p.Type.Const,
+			Default: preprocess.Join(p.Default),
+		})
+	}
+	return s
 }
 
 // writeDoubts asks for what a match lacks, and names the functions that may be meant instead.

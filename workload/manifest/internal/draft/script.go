@@ -46,16 +46,16 @@ func (w *writer) writeScript(file, name string) error {
 	return nil
 }
 
-func pythonFunctions(text string) []csource.Function {
-	var functions []csource.Function
+func pythonFunctions(text string) []serialFunction {
+	var functions []serialFunction
 	for _, m := range pythonFunction.FindAllStringSubmatch(text, -1) {
-		f := csource.Function{Name: m[1], Void: !returnsValue.MatchString(m[3])}
+		f := serialFunction{Name: m[1], Void: !returnsValue.MatchString(m[3])}
 		for _, declaration := range csource.Split(m[2]) {
 			declaration, value, _ := strings.Cut(declaration, "=")
 			name, _, _ := strings.Cut(declaration, ":")
 			if anyName.MatchString(strings.TrimSpace(name)) {
 				// Any of them may be an array.
-				f.Params = append(f.Params, csource.Param{Name: strings.TrimSpace(name), Pointer: true, Default: value})
+				f.Params = append(f.Params, serialParam{Name: strings.TrimSpace(name), Pointer: true, Default: value})
 			}
 		}
 		if f.Name != "main" {
