@@ -75,7 +75,7 @@ steps: [{repeat: 2}, {local: 4}]`)
 	}
 	var got string
 	for _, step := range job.Steps {
-		got += fmt.Sprint(step.Args[0].Value, step.Args[1].Value, step.Source.Defines[1].Value, ";")
+		got += fmt.Sprintf("%v %v%s;", step.Args[0].Value, step.Args[1].Value, step.Source.Defines[1].Value)
 	}
 	if want := "[8] [8]8;[10] [12]10;[8] [8]4;"; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -39,11 +39,11 @@ func CountTerms(v Value, elements int64) float64 {
 	return total
 }
 
-// count counts the sum's terms, and returns a stand-in for its value. Of sums within it, it looks at a few.
-func (m *sum) count(s *State, from, to int64) float64 {
+// count counts the sum's terms. Of sums within it, it looks at a few.
+func (m *sum) count(s *State, from, to int64) {
 	if !m.encloses || to <= from {
 		s.counted += s.enclosing
-		return 1
+		return
 	}
 	turns := float64(to) - float64(from)
 	samples := min(turns, 4)
@@ -52,5 +52,4 @@ func (m *sum) count(s *State, from, to int64) float64 {
 		s.indices[m.depth] = from + int64((float64(k)+0.5)*turns/samples)
 		m.term(s)
 	}
-	return 1
 }

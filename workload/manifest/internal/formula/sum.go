@@ -89,7 +89,8 @@ func (m *sum) evaluate(s *State) float64 {
 	from, to, enclosing := m.enter(s)
 	var total float64
 	if s.counting {
-		total = m.count(s, from, to)
+		m.count(s, from, to)
+		total = 1 // a stand-in, which is safe to divide by
 	} else {
 		for k := from; k < to; k++ {
 			s.indices[m.depth] = k
