@@ -18,6 +18,7 @@ type buffer struct {
 	local, image bool
 	symbol       string
 	declared     int64       // its length in the source, or 0
+	cleared      string      // for a flag that ends a loop, its value while no kernel has set it
 	host         trace.Value // what the host code passes
 
 	fields map[string]poly.Poly // set for a symbol that is one value, as for a scalar
@@ -106,6 +107,9 @@ func (d *draft) symbolBuffer(k *kernel, r *trace.Region) *buffer {
 	key := "symbol " + r.Name
 	if d.shared[key] == nil {
 		d.shared[key] = d.newBuffer(k, r.Name, r.Type)
+		if b := d.shared[key]; b.name != cdecl.Unqualified(r.Name) {
+			b.name = d.newName(cdecl.Unqualified(r.Name) + "_symbol")
+		}
 		d.shared[key].symbol = r.Name
 	}
 	return d.shared[key]

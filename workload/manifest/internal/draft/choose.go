@@ -231,5 +231,6 @@ func (s *step) hostArgument(param int) trace.Value {
 type loop struct {
 	test poly.Cond
 	swap []*buffer
+	flag *buffer // that keeps it going
 	note string
 }

@@ -93,6 +93,8 @@ func (d *draft) macroFromHost(name string) (poly.Poly, bool) {
 const (
 	mostPasses = 16
 	fewPasses  = 3
+
+	mostFlaggedPasses = 100
 )
 
 // bindLoops puts the steps into the host's loops, as far as those are more than a way to time them.
@@ -128,6 +130,10 @@ func (d *draft) loopOf(test poly.Cond, first *step) *loop {
 	passes, known := d.passes(test)
 	place := fmt.Sprintf("%s:%d", filepath.Base(first.launch.At.File), first.launch.At.Line)
 	switch {
+	case !known && d.flagOf(inside) != nil:
+		passes = poly.Int(mostFlaggedPasses)
+		l.flag = d.flagOf(inside)
+		l.note = "at most; the host code goes on as long as the kernels set " + l.flag.name
 	case !known:
 		passes = poly.Int(fewPasses)
 		l.note = ToDo + "say how often the loop around " + place + " runs, or give it an until"
@@ -194,8 +200,12 @@ func (d *draft) hostLaunch(s *step) (grid []poly.Poly, block []int64) {
 	for len(block) > s.kernels[0].trace.Dims() && block[len(block)-1] == 1 {
 		block = block[:len(block)-1]
 	}
-	for _, groups := range s.launch.Grid {
+	for axis, groups := range s.launch.Grid {
 		value, known := d.fromHost(groups)
+		if !known && axis < len(block) { // a size that is a product with the block may have been divided away
+			value, known = d.fromHost(groups.Times(s.launch.Block[axis]))
+			value = poly.Apply(poly.Ceiling, value, poly.Int(block[axis]))
+		}
 		if !known || !s.keepsCounters(value) {
 			value = poly.Poly{}
 		}
@@ -209,4 +219,26 @@ func (s *step) keepsCounters(p poly.Poly) bool {
 	return !slices.ContainsFunc(p.Find(poly.Counter), func(counter *poly.Atom) bool {
 		return !slices.ContainsFunc(s.loops, func(l *loop) bool { return l.test.Counter.Is(counter) })
 	})
+}
+
+// flagOf returns the buffer of one whole number that some steps do nothing with but set, or nil.
+func (d *draft) flagOf(steps []*step) *buffer {
+	for _, s := range steps {
+		k := s.kernels[0]
+		for _, a := range k.trace.Accesses {
+			b := k.regions[a.Region.Name]
+			isOther := func(other trace.Access) bool {
+				return other.Region == a.Region && (other.Mode != trace.Write || !other.Offset.Is(0))
+			}
+			if b != nil && trace.IsWhole(b.typ) && a.Stored.Known && a.Stored.Number.IsNumber() &&
+				!slices.ContainsFunc(k.trace.Accesses, isOther) {
+				b.cleared = "0"
+				if a.Stored.Number.Is(0) {
+					b.cleared = "1"
+				}
+				return b
+			}
+		}
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -113,6 +114,7 @@ func (k *kernel) undefined() []string {
 			names = append(names, k.source.undefinedIn(k.source.traces[f], f)...)
 		}
 	}
+	names = append(names, k.source.undefinedLengths()...)
 	var distinct []string
 	for _, name := range names {
 		if !slices.Contains(distinct, name) {
@@ -128,6 +130,38 @@ func (s *source) undefinedIn(t *trace.Kernel, f *cdecl.Function) []string {
 		isParameter := func(p cdecl.TemplateParam) bool { return p.Name == token.Text }
 		if token.Kind == preprocess.Name && !f.Scope.Declares(token.Text) && !slices.ContainsFunc(f.Template, isParameter) {
 			names = append(names, token.Text)
+		}
+	}
+	return names
+}
+
+// undefinedLengths returns the macros that nothing defines, in the lengths of the arrays of structs and of the device.
+func (s *source) undefinedLengths() []string {
+	var lengths []string
+	isOpen := func(t cdecl.Type) bool { return slices.Contains(t.Dims, cdecl.Unknown) }
+	for _, v := range s.Variables {
+		if isOpen(v.Type) && v.Type.Space != cdecl.Unstated {
+			lengths = append(lengths, cdecl.Unqualified(v.Name))
+		}
+	}
+	for _, r := range s.Records {
+		for _, field := range r.Fields {
+			if isOpen(field.Type) && filepath.Dir(r.File) == filepath.Dir(s.path) {
+				lengths = append(lengths, field.Name)
+			}
+		}
+	}
+	var names []string
+	for i, t := range s.Tokens {
+		at := slices.Index(lengths, t.Text)
+		if at < 0 || preprocess.At(s.Tokens, i+1).Text != "[" {
+			continue
+		}
+		lengths[at] = "" // only its declaration counts
+		for _, inner := range s.Tokens[i+1 : preprocess.Closing(s.Tokens, i+1)] {
+			if inner.Kind == preprocess.Name && !s.Declares(inner.Text) && trace.IsUndefined(cdecl.Type{Name: inner.Text}) {
+				names = append(names, inner.Text)
+			}
 		}
 	}
 	return names

@@ -26,11 +26,16 @@ func spellType(t cdecl.Type) string {
 	return t.Name
 }
 
+// isUndeclared reports whether a type is neither built in nor the source's. A header that is not here may have it.
+func isUndeclared(t cdecl.Type) bool {
+	_, isNumber := workload.ParseType(t.Name, "")
+	isBuiltin := isNumber || trace.IsImage(t) || builtinType.MatchString(t.Name) || generatorType.MatchString(t.Name)
+	return !isBuiltin && t.Record == nil && t.Enum == nil
+}
+
 // isUndefined reports whether nothing can have defined a type: it is named like a macro, or no header is missing.
 func (s *source) isUndefined(t cdecl.Type) bool {
-	_, isNumber := workload.ParseType(t.Name, "")
-	isBuiltin := isNumber || trace.IsImage(t) || builtinType.MatchString(t.Name)
-	return trace.IsUndefined(t) || !isBuiltin && t.Record == nil && t.Enum == nil && len(s.Missing) == 0
+	return trace.IsUndefined(t) || isUndeclared(t) && len(s.Missing) == 0
 }
 
 var (

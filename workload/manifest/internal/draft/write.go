@@ -13,6 +13,7 @@ import (
 	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
 // writer spells a draft as YAML.
@@ -82,7 +83,7 @@ func (d *draft) items() poly.Poly {
 
 func (w *writer) writeSection(s *source) {
 	w.line("%s:", s.language.Name)
-	w.noted(s.doubt(), "  source: %s", quote(files.Relative(w.Folder, s.path)))
+	w.noted(w.sourceDoubt(s), "  source: %s", quote(files.Relative(w.Folder, s.path)))
 	if !w.hasSteps() {
 		k := w.steps[0].kernels[slices.Index(w.sources, s)]
 		w.noted(k.doubt(), "  kernel: %s", quote(w.spelling(k)))
@@ -102,12 +103,21 @@ func (w *writer) writeSection(s *source) {
 	}
 }
 
-func (s *source) doubt() string {
+func (w *writer) sourceDoubt(s *source) string {
 	for _, message := range s.Errors {
 		return fmt.Sprintf("%s%s:%d says: #error %s", ToDo, filepath.Base(message.File), message.Line, message.Text)
 	}
-	if missing := s.missingHeaders(); missing != nil {
-		return "not found, and named by include if the kernels need it: " + strings.Join(missing, ", ")
+	missing := strings.Join(s.missingHeaders(), ", ")
+	lacksNames := slices.ContainsFunc(w.kernels(), func(k *kernel) bool {
+		return k.source == s && (k.trace.Undefined != nil || slices.ContainsFunc(k.Params, func(p cdecl.Param) bool {
+			return isUndeclared(trace.Element(p.Type))
+		}))
+	})
+	switch {
+	case missing != "" && lacksNames:
+		return ToDo + "run init again with -I and the folder of " + missing
+	case missing != "":
+		return "not found, which matters only if the kernels need it: " + missing
 	}
 	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -140,7 +141,31 @@ func (w *writer) spellValue(k *kernel, value poly.Poly) (text, note string) {
 	if literal := w.reals[symbol.Name]; literal != "" {
 		return literal, "as in the host code"
 	}
-	return "1.5", "any value"
+	return w.anyReal(symbol.Name), "any value"
+}
+
+// realNames give a value to the real scalars whose names say what they are.
+var realNames = []struct {
+	pattern *regexp.Regexp
+	value   string
+}{
+	{regexp.MustCompile(`(?i)^(lo|low\w*|\w*min|min\w*)$`), "0"},
+	{regexp.MustCompile(`(?i)^(hi|high\w*|\w*max|max\w*)$`), "1"},
+	{regexp.MustCompile(`(?i)^(dt|delta_?t\w*|time_?step|\w*eps\w*|tol\w*|soften\w*)$`), "0.01"},
+	{regexp.MustCompile(`(?i)(thresh|prob|rate)`), "0.5"},
+}
+
+// anyReal returns a value for a real scalar. Each gets another, so that one taken for another shows.
+func (w *writer) anyReal(name string) string {
+	for _, known := range realNames {
+		if known.pattern.MatchString(name) {
+			return known.value
+		}
+	}
+	values := []string{"1.5", "0.75", "1.25", "0.625", "1.125", "0.875", "1.375"}
+	reals := slices.DeleteFunc(slices.Clone(w.symbols), func(s infer.Symbol) bool { return !s.Real })
+	at := slices.IndexFunc(reals, func(s infer.Symbol) bool { return s.Name == name })
+	return values[max(at, 0)%len(values)]
 }
 
 // spellTypeOf returns a type of a kernel's, and what must be asked about it.
@@ -176,6 +201,8 @@ func (w *writer) bufferEntry(b *buffer) entry {
 	case generatorType.MatchString(b.typ.Name):
 		keys = append(keys, "role: scratch")
 		note = w.generatorNote()
+	case b.cleared != "":
+		keys = append(keys, "role: scratch", "fill: "+b.cleared)
 	case b.fields != nil:
 		fill, why := w.spellValues(b.of, b.typ, b.fields)
 		keys, note = append(keys, "role: in", "fill: "+fill), why

@@ -26,6 +26,9 @@ func (w *writer) writeLaunch(indent string, k *kernel) {
 	if !w.hasSteps() {
 		note = "the work-items needed, not the blocks"
 	}
+	if l.Doubt != "" {
+		note = ToDo + l.Doubt
+	}
 	global := mapped(l.Global, func(p poly.Poly) string { return w.expression(k, p) })
 	w.noted(note, "%sglobal: [%s]", indent, strings.Join(global, ", "))
 	if l.Local != nil {
@@ -72,10 +75,14 @@ func (w *writer) writeStepsAt(steps []*step, depth int) {
 		if end < 0 {
 			end = len(steps)
 		}
-		repeat := w.launch(first.kernels[0]).Repeats[depth]
+		repeat := w.resolved(w.launch(first.kernels[0]).Repeats[depth])
 		w.noted(l.note, "%s- repeat: %s", indent, w.spellWithin(first.loops[:depth+1], repeat))
 		if slices.ContainsFunc(steps[:end], func(s *step) bool { return len(s.loops) > depth+1 }) {
 			w.line("%s  counter: %s", indent, counterName(depth))
+		}
+		if l.flag != nil {
+			w.line("%s  until: %s", indent, quote(l.flag.name+"[0] == "+l.flag.cleared))
+			w.line("%s  reset: [%s]", indent, l.flag.name)
 		}
 		if l.swap != nil {
 			w.line("%s  swap: [%s, %s]", indent, l.swap[0].name, l.swap[1].name)

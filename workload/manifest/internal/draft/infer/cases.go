@@ -68,11 +68,11 @@ func (s *solver) chooseCases() {
 		large /= 2
 	}
 	var small []int64
-	for i := range s.Sizes {
-		small = append(small, max(awkward[i%len(awkward)]*min(large, 256)/256, 2))
-	}
-	if len(small) == 1 && large > 4096 {
-		small[0] = 1000
+	for i, most := range s.nearestAllowed(slices.Repeat([]int64{large}, len(s.Sizes))) {
+		small = append(small, max(awkward[i%len(awkward)]*min(most, 256)/256, 2))
+		if len(s.Sizes) == 1 && most > 4096 {
+			small[0] = 1000
+		}
 	}
 	s.Cases = [][]int64{s.nearestAllowed(small)}
 	s.findLeastSizes()
@@ -106,7 +106,7 @@ func (s *solver) work() [][]poly.Poly {
 			seen[key] = true
 			nest := slices.Concat(k.Repeats, k.Global)
 			for _, guard := range a.Guards {
-				if guard.Counter == nil || guard.Has(poly.Power) {
+				if guard.Counter == nil || guard.Has(poly.Power, poly.Loaded) {
 					continue
 				}
 				if last, known := s.ranges(k).Upper(guard.Counter.Poly(), slices.Concat(k.Around, a.Guards)); known {

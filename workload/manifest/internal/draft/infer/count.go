@@ -106,7 +106,14 @@ func (s *solver) reach(v visit, index poly.Poly, unit int64) (poly.Poly, bool) {
 
 // tidy turns 16*ceildiv(n, 16) into n, and constrains n to the multiples of 16.
 func (s *solver) tidy(p poly.Poly, why string) poly.Poly {
-	return p.Unrounded(func(length, multiple poly.Poly) { s.needMultiple(length, multiple, why) })
+	note := func(length, multiple poly.Poly) { s.needMultiple(length, multiple, why) }
+	within := func(a *poly.Atom) (poly.Poly, bool) {
+		if a.Kind != poly.Ceiling && a.Kind != poly.Quotient {
+			return poly.Poly{}, false
+		}
+		return poly.Apply(a.Kind, a.Args[0].Unrounded(note), a.Args[1]), true
+	}
+	return p.With(within).Unrounded(note)
 }
 
 // larger returns the greater of two counts, at all but the very smallest sizes.
@@ -136,8 +143,7 @@ func (s *solver) complete(b Buffer) {
 	if visits != nil {
 		k = visits[0].by
 	}
-	host := poly.Apply(poly.Ceiling, s.Resolve(b.Host), poly.Int(trace.SizeOf(b.Type)))
-	hostKnown := !host.Is(0) && s.isSettled(host) && (host.Has(poly.Symbol) || b.Local || s.Sizes == nil)
+	host, hostKnown := s.hostsCount(b)
 	switch {
 	case b.Image && slices.ContainsFunc(visits, func(v visit) bool { return v.Texel != nil && !v.Texel.Linear }):
 		s.shape(b.Name, visits)
@@ -153,25 +159,12 @@ func (s *solver) complete(b Buffer) {
 		c.Count = larger(c.Count, product(k.sides))
 	case c.Doubt != "" || c.Count.Is(0):
 		c.Count = larger(c.Count, product(k.extents))
-	case hostKnown && !b.Local && c.Count.Value(lopsided(s.Sizes, 1)) > host.Value(lopsided(s.Sizes, 1)),
-		hostKnown && !b.Local && c.Count.Value(lopsided(s.Sizes, -1)) > host.Value(lopsided(s.Sizes, -1)):
-		c.Doubt = fmt.Sprintf("the kernels can reach this far, but the host code allocates %s", host)
 	}
 	if visits == nil {
 		c.Why = "no kernel uses it"
 	}
 	if b.Image {
 		c.Shape = []poly.Poly{c.Count}
-	}
-}
-
-// lopsided gives the sizes values that rise or fall from one to the next.
-func lopsided(sizes []string, direction int) func(*poly.Atom) int64 {
-	return func(a *poly.Atom) int64 {
-		if a.Kind != poly.Symbol {
-			return typical(a)
-		}
-		return typical(a) * int64(len(sizes)+1+direction*slices.Index(sizes, a.Name))
 	}
 }
 
@@ -240,14 +233,34 @@ func (s *solver) fitArrays() {
 	}
 }
 
-// fitRows finds y*1024 + x with x < n.
+// fitRows keeps the rows that a kernel writes from running into each other: in y*1024 + x, x stays below 1024, and in
+// y*w + threadIdx.x, w is at least the group's side.
 func (s *solver) fitRows(k *kernel, a trace.Access) {
 	const leastRow = 64
-	if k.dims < 2 || k.sensitive || !a.Offset.Factor(item(0)).Is(a.Bytes) {
-		return
-	}
+	why := "the length of a row at " + place(a)
 	row, known := a.Offset.Factor(item(1)).Number()
-	if known && row >= leastRow*a.Bytes && k.extents[0].Has(poly.Symbol) {
-		s.constrain(poly.AtMost(k.extents[0], poly.Int(row/a.Bytes)), "the length of a row at "+place(a))
+	if known && row >= leastRow*a.Bytes && !k.sensitive && a.Offset.Factor(item(0)).Is(a.Bytes) && k.extents[0].Has(poly.Symbol) {
+		s.constrain(poly.AtMost(k.extents[0], poly.Int(row/a.Bytes)), why)
 	}
+	var pitch, within poly.Poly
+	for _, v := range a.Offset.Find(poly.Item, poly.Group) {
+		if factor := a.Offset.Factor(v); factor.Has(poly.Symbol) {
+			pitch = lesserSide(pitch, factor)
+		} else {
+			within = within.Plus(factor.Times(v.Poly()))
+		}
+	}
+	top, known := s.ranges(k).Upper(within, a.Guards)
+	pitch, exact := pitch.Over(poly.Int(a.Bytes))
+	isPlain := pitch.Uniform() && pitch.Equal(pitch.RoundedUp()) && pitch.Has(poly.Symbol)
+	if known && exact && isPlain && !within.Is(0) && !within.Has(poly.Group) && !top.Has(poly.Symbol) && !guardsBySize(a, within) {
+		s.constrain(poly.AtMost(poly.Apply(poly.Ceiling, top.Add(a.Bytes), poly.Int(a.Bytes)), pitch), why)
+	}
+}
+
+// guardsBySize reports whether an access tests a work-item of an index against some size.
+func guardsBySize(a trace.Access, index poly.Poly) bool {
+	return slices.ContainsFunc(poly.Slacks(a.Guards...), func(slack poly.Poly) bool {
+		return slack.Has(poly.Symbol) && slices.ContainsFunc(index.Find(poly.Item), slack.Mentions)
+	})
 }

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
@@ -16,7 +17,7 @@ func (s *solver) knownCover(k *kernel, axis int) *cover {
 		return a.Mode == trace.Read || a.Region.Place == trace.Shared || a.Region.Place == trace.Dynamic
 	})
 	guarded := guardedCover(writes, axis)
-	if guarded != nil && guarded.span.Equal(k.sides[axis]) && guarded.length.Has(poly.Symbol) {
+	if guarded != nil && guarded.span.Equal(k.sides[axis]) && (!guarded.length.IsNumber() || allGuarded(writes, axis)) {
 		return guarded
 	}
 	host := s.hostsCover(k, axis)
@@ -99,11 +100,14 @@ func coverOf(slack poly.Poly, axis int) *cover {
 
 // stridedCover takes an axis to be as long as a row: in y*w + x, x stays below w.
 func stridedCover(accesses []trace.Access, axis int) *cover {
-	var shortest *cover
+	var shortest, planes *cover
 	for _, a := range accesses {
 		span, unit := spanIn(a.Offset, axis)
 		if span.Is(0) {
 			continue
+		}
+		if plane := planeIn(a.Offset, unit); shortest == nil && plane != nil && len(a.Offset.Find(poly.Group)) == 1 {
+			planes = &cover{length: plane.Poly(), span: span}
 		}
 		for _, v := range a.Offset.Find(poly.Item, poly.Group, poly.Counter) {
 			length, exact := a.Offset.Factor(v).Over(unit)
@@ -116,7 +120,18 @@ func stridedCover(accesses []trace.Access, axis int) *cover {
 			}
 		}
 	}
-	return shortest
+	return cmp.Or(shortest, planes)
+}
+
+// planeIn returns the size n of an index such as i + 3*n, or nil.
+func planeIn(index, unit poly.Poly) *poly.Atom {
+	added, exact := uniformPart(index).Over(unit)
+	if terms := added.Terms(); exact && len(terms) == 1 && terms[0].Factor > 0 && len(terms[0].Atoms) == 1 {
+		if a := terms[0].Atoms[0]; a.Kind == poly.Symbol {
+			return a
+		}
+	}
+	return nil
 }
 
 // hostsCover reads the host's count of groups. One that is rounded down needs a size that it divides.
@@ -137,6 +152,9 @@ func (s *solver) hostsCover(k *kernel, axis int) *cover {
 	}
 	ratio := groups.Atom()
 	if ratio == nil || ratio.Kind != poly.Ceiling && ratio.Kind != poly.Quotient {
+		if k.Local == nil && axis < len(k.Block) && !k.stridesGrid() {
+			return &cover{length: groups.Scale(k.Block[axis]), span: k.sides[axis]}
+		}
 		return &cover{length: groups, span: poly.Int(1)}
 	}
 	c := &cover{length: ratio.Args[0], span: ratio.Args[1]}

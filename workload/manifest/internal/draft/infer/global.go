@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
@@ -104,9 +105,19 @@ func (s *solver) freeCover(k *kernel, axis int) *cover {
 		c.length = c.span
 		return c
 	}
-	key := [2]int{k.dims, axis}
+	ofGroups := c.span.Is(1) && k.Items[axis]
+	switch {
+	case s.oneGroup:
+		c.length = c.span
+		k.Doubt = "say how many work-items there are; with more than one group an index is negative"
+		return c
+	case ofGroups && slices.ContainsFunc(k.indices(), func(index poly.Poly) bool { return index.Has(poly.Groups) }):
+		c.length = poly.Int(few) // they share the work out among themselves
+		return c
+	}
+	key := fmt.Sprint(k.dims, axis, ofGroups)
 	if s.free[key] == "" {
-		s.free[key] = s.freeSize(k, axis, c.span.Is(1) && k.Items[axis])
+		s.free[key] = s.freeSize(k, axis, ofGroups)
 	}
 	c.length = s.makeSize(s.free[key])
 	return c
@@ -122,12 +133,17 @@ func (s *solver) freeSize(k *kernel, axis int, ofGroups bool) string {
 	if ofGroups {
 		names = []string{"groups" + []string{"", "_y", "_z"}[axis]}
 	}
-	for _, suits := range patterns {
+	for _, suits := range append(patterns, batchName.MatchString) {
 		for _, symbol := range s.open() {
 			if suits(symbol.Name) && (!symbol.Macro || !sideName.MatchString(symbol.Name)) {
 				return symbol.Name
 			}
 		}
+	}
+	if len(s.Sizes) == 1 && k.dims == 2 && !ofGroups && slices.ContainsFunc(s.Symbols, func(x Symbol) bool {
+		return x.Name == s.Sizes[0] && !sideNames[0].MatchString(x.Name)
+	}) {
+		return s.Sizes[0] // a matrix of one size is square
 	}
 	for {
 		for i, name := range names {

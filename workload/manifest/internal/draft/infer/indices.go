@@ -26,7 +26,7 @@ func (s *solver) fillIndices() bool {
 	}
 	limits := map[load]poly.Poly{}
 	var order []load
-	var scattered []load
+	scattered := map[load]poly.Poly{} // how many elements are written from each index on
 	for _, k := range s.kernels {
 		for _, a := range k.Accesses {
 			for _, l := range s.indicesOf(a) {
@@ -35,13 +35,13 @@ func (s *solver) fillIndices() bool {
 				}
 				limits[loadOf(l)] = lesserSide(limits[loadOf(l)], s.room(visit{Access: a, by: k}, l))
 				if a.Mode != trace.Read && a.Mode != trace.Atomic && a.Region.Place == trace.Parameter {
-					scattered = append(scattered, loadOf(l))
+					scattered[loadOf(l)] = larger(scattered[loadOf(l)], s.blockAt(visit{Access: a, by: k}, l))
 				}
 			}
 		}
 	}
 	for _, l := range order {
-		s.fillWithin(l, limits[l], slices.Contains(scattered, l))
+		s.fillWithin(l, limits[l], scattered[l])
 	}
 	return len(s.highest)+len(s.offsets) > 0
 }
@@ -126,19 +126,43 @@ func (s *solver) room(v visit, index *poly.Atom) poly.Poly {
 	}
 	b := s.Problem.Buffers[at]
 	bytes := s.Solution.Buffers[b.Name].Count.Scale(trace.SizeOf(b.Type))
-	if room, exact := bytes.Over(v.Offset.Factor(index)); exact && room.Value(typical) > 1 && room.Uniform() {
-		return room
+	factor, rest := v.Offset.Split(index)
+	rooms := []poly.Poly{leastStep(rest), bytes}
+	if top, known := s.ranges(v.by).Upper(rest, v.guards()); known && !bytes.Is(0) {
+		rooms = slices.Insert(rooms, 1, bytes.Minus(top).Add(-v.Bytes).Plus(factor))
+	}
+	for _, bytes := range rooms {
+		if room, exact := bytes.Over(factor); exact && room.Value(typical) > 1 && room.Uniform() {
+			return room
+		}
 	}
 	return poly.Poly{}
 }
 
-// fillWithin fills a buffer with indices below a limit. Those that are written through must differ.
-func (s *solver) fillWithin(l load, limit poly.Poly, distinct bool) {
+// blockAt returns how many elements from an index on an access takes, as in x[start + threadIdx.x]. That is mostly 1.
+func (s *solver) blockAt(v visit, index *poly.Atom) poly.Poly {
+	factor, rest := v.Offset.Split(index)
+	rest = varyingPart(rest)
+	if top, known := s.ranges(v.by).Upper(rest, v.guards()); known && leastStep(rest).Equal(factor) && !rest.Has(poly.Group) {
+		if block, exact := top.Over(factor); exact {
+			return block.Add(1)
+		}
+	}
+	return poly.Int(1)
+}
+
+// fillWithin fills a buffer with indices below a limit. Those that are written through must lie a block apart.
+func (s *solver) fillWithin(l load, limit, block poly.Poly) {
 	const prime = 1_000_003
 	c := s.Solution.Buffers[l.buffer]
 	b := s.Problem.Buffers[slices.IndexFunc(s.Problem.Buffers, func(b Buffer) bool { return b.Name == l.buffer })]
 	bytes := trace.SizeOf(trace.Element(trace.FieldType(b.Type, l.field)))
+	distinct := !block.Is(0)
 	switch {
+	case distinct && !block.Is(1) && !c.Count.Is(0):
+		s.fill(l, block.Operand()+"*i", "where each block starts")
+		s.highest[l] = block.Times(c.Count.Add(-1))
+		return
 	case !limit.Is(0):
 	case bytes == 1:
 		limit = poly.Int(256)
@@ -146,10 +170,10 @@ func (s *solver) fillWithin(l load, limit poly.Poly, distinct bool) {
 		limit = c.Count
 	case s.binCount() != "":
 		limit = s.Values[s.binCount()].Poly
-	case s.Sizes != nil:
-		limit = poly.Named(s.Sizes[0])
+	case !c.Count.Is(0) && !c.Count.IsNumber() && len(c.Count.Find(poly.Symbol)) == 1:
+		limit = c.Count.Find(poly.Symbol)[0].Poly()
 	default:
-		limit = product(s.kernels[0].extents)
+		limit = product(s.visits(l.buffer)[0].by.extents)
 	}
 	s.highest[l] = limit.Add(-1)
 	if bytes < 4 {

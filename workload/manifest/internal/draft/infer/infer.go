@@ -108,11 +108,11 @@ type Contents struct {
 type solver struct {
 	Problem
 	Solution
-	kernels  []*kernel
-	position int64 // the value for a scalar that says where to work
-	square   bool  // the local size must be as high as it is wide
+	kernels []*kernel
+	attempt
+	square bool // the local size must be as high as it is wide
 
-	free    map[[2]int]string // the size of each axis that no kernel says anything of, by dimensions and axis
+	free    map[string]string // the size of each axis that no kernel says anything of, by dimensions and axis
 	highest map[load]poly.Poly
 	offsets map[load]int64         // for a buffer of rising offsets, what its last lacks of perRow times its count
 	needs   map[string][]poly.Poly // the counts that each buffer must reach
@@ -132,20 +132,29 @@ type kernel struct {
 	extents   []poly.Poly // what the work-items of each axis cover
 }
 
-// Solve finds the numbers of a manifest.
-func Solve(p Problem) *Solution {
-	s := solve(p, 1)
-	if s.early {
-		if other := solve(p, 0); !other.early {
-			s = other
-		}
-	}
-	return &s.Solution
+// attempt is a way to settle what the kernels leave open.
+type attempt struct {
+	position int64 // the value for a scalar that says where to work
+	oneGroup bool  // an axis of which nothing is known has one group, and not a size of its own
 }
 
-func solve(p Problem, position int64) *solver {
-	s := &solver{Problem: p, position: position, highest: map[load]poly.Poly{}, needs: map[string][]poly.Poly{}}
-	s.free = map[[2]int]string{}
+// Solve finds the numbers of a manifest. It takes the first attempt in which no index is negative.
+func Solve(p Problem) *Solution {
+	first := solve(p, attempt{position: 1})
+	for _, a := range []attempt{{position: 0}, {position: 1, oneGroup: true}} {
+		if !first.early {
+			break
+		}
+		if other := solve(p, a); !other.early {
+			return &other.Solution
+		}
+	}
+	return &first.Solution
+}
+
+func solve(p Problem, a attempt) *solver {
+	s := &solver{Problem: p, attempt: a, highest: map[load]poly.Poly{}, needs: map[string][]poly.Poly{}}
+	s.free = map[string]string{}
 	s.offsets = map[load]int64{}
 	s.Values = map[string]Value{}
 	s.Solution.Buffers = map[string]*Contents{}
@@ -160,6 +169,7 @@ func solve(p Problem, position int64) *solver {
 	s.settleRest()
 	s.findCounts()
 	s.chooseCases()
+	s.tighten()
 	s.findRoles()
 	return s
 }
@@ -222,11 +232,20 @@ func (s *solver) open() []Symbol {
 	})
 }
 
+// constrain adds a constraint, unless it says nothing new. It drops any that the new one makes needless.
 func (s *solver) constrain(c poly.Cond, why string) {
-	known := func(other Constraint) bool { return other.Key() == c.Key() }
-	if !c.Always() && !c.Never() && !slices.ContainsFunc(s.Constraints, known) {
-		s.Constraints = append(s.Constraints, Constraint{Cond: c, Why: why})
+	implies := func(x, y poly.Cond) bool {
+		a, b := poly.Slacks(x), poly.Slacks(y)
+		return x.Key() == y.Key() || len(a) == 1 && len(b) == 1 && b[0].Minus(a[0]).IsNumber() && b[0].Constant() > a[0].Constant()
 	}
+	if slacks := poly.Slacks(c); len(slacks) == 1 && !slacks[0].Has(poly.Quotient) && poly.Larger(slacks[0], poly.Int(0)).Equal(slacks[0]) {
+		return
+	}
+	if c.Always() || c.Never() || slices.ContainsFunc(s.Constraints, func(other Constraint) bool { return implies(other.Cond, c) }) {
+		return
+	}
+	s.Constraints = slices.DeleteFunc(s.Constraints, func(other Constraint) bool { return implies(c, other.Cond) })
+	s.Constraints = append(s.Constraints, Constraint{Cond: c, Why: why})
 }
 
 // typical gives values by which expressions are compared: large, and multiples of what they may be divided by.

@@ -92,7 +92,8 @@ func (k *kernel) indices() []poly.Poly {
 func (k *kernel) neededSides(named []poly.Poly) []poly.Poly {
 	sides := make([]poly.Poly, k.dims)
 	for axis := range sides {
-		candidates := []poly.Poly{named[axis], k.sideByStep(axis), k.sideByArrays(axis)}
+		byStep := k.sideByStep(axis)
+		candidates := []poly.Poly{named[axis], byStep, k.sideByArrays(axis, !byStep.Is(0))}
 		if !k.Items[axis] {
 			candidates = []poly.Poly{poly.Int(1)}
 		}
@@ -144,11 +145,12 @@ func isPlainSide(p poly.Poly, macros []string) bool {
 }
 
 // sideByArrays returns the longest side for which the shared arrays are long enough.
-func (k *kernel) sideByArrays(axis int) poly.Poly {
+// If plain is set, it looks only at those that are indexed by nothing but the work-item.
+func (k *kernel) sideByArrays(axis int, plain bool) poly.Poly {
 	var found poly.Poly
 	for _, a := range k.Accesses {
 		for _, sub := range a.Subscripts {
-			if a.Region.Place == trace.Shared && len(sub.Index.Find(poly.Item)) > 0 {
+			if a.Region.Place == trace.Shared && (!plain || sub.Index.Equal(item(axis).Poly())) {
 				found = lesserSide(found, k.sideWithin(sub, a.Guards, axis))
 			}
 		}

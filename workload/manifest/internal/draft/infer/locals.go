@@ -7,6 +7,7 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
 // fixLocal gives a kernel a local size of its own, if it needs one.
@@ -73,6 +74,9 @@ func (s *solver) listLocals() {
 			s.Locals = slices.DeleteFunc(s.Locals, func(local []int64) bool { return slices.Equal(local, k.Block) })
 			s.Locals = slices.Insert(s.Locals, 0, k.Block)
 		}
+	}
+	if dims == 1 && slices.ContainsFunc(free, (*kernel).holdsSquare) {
+		s.Locals = [][]int64{usualLocals[1][0][:1]}
 	}
 	if s.square {
 		s.constrain(poly.Same(side(0), side(1)), "one macro is both sides of the group")
@@ -143,5 +147,13 @@ func (s *solver) placeSides(k *kernel) {
 			return poly.Poly{}, false
 		}
 		return k.sides[a.Axis], true
+	})
+}
+
+// holdsSquare reports whether a group of one dimension keeps a tile whose side is the group's size.
+func (k *kernel) holdsSquare() bool {
+	return k.tied && slices.ContainsFunc(k.Accesses, func(a trace.Access) bool {
+		isLocal := a.Region.Place == trace.Shared || a.Region.Place == trace.Dynamic
+		return isLocal && varyingPart(a.Offset).Has(poly.Side) && len(a.Offset.Find(poly.Item, poly.Counter)) > 1
 	})
 }

@@ -11,11 +11,12 @@ import (
 
 // treatment is what the steps in one language do with a buffer.
 type treatment struct {
-	reads  bool // what it holds at the start
-	writes bool
-	whole  bool // every element is written
-	adds   bool // the first thing done to it is to add
-	sums   bool // and that again and again
+	reads   bool // what it holds at the start
+	writes  bool
+	whole   bool // every element is written
+	reached int  // how many elements are written in the small case, as far as that is known
+	adds    bool // the first thing done to it is to add
+	sums    bool // and that again and again
 }
 
 func (s *solver) findRoles() {
@@ -46,10 +47,12 @@ func (c *Contents) takeRole(b Buffer, treatments []treatment) {
 	switch {
 	case !some(func(t treatment) bool { return t.writes }):
 		c.Role = workload.In
-	case !reads && partly && some(func(t treatment) bool { return t.whole }):
+	case !reads && some(func(t treatment) bool {
+		return t.reached != treatments[0].reached && t.reached*treatments[0].reached > 0
+	}):
 		c.Role = workload.Out
 		c.Fills = map[string]string{"": "0"}
-		c.Doubt = "one twin writes all of it and the other only a part; without the fill they differ there"
+		c.Doubt = "the twins write different parts of it, and without the fill they differ there; is that meant?"
 	case !reads:
 		c.Role = workload.Out
 		c.Partial = partly
@@ -82,7 +85,10 @@ func (s *solver) treatmentOf(b Buffer, visits []visit) treatment {
 		t.adds = v.Mode == trace.Add || v.Mode == trace.Atomic
 		t.sums = v.Mode == trace.Atomic || v.Mode == trace.Add && v.repeats()
 	}
-	t.whole = !t.reads && s.covers(b, visits)
+	if !t.reads {
+		t.whole = s.covers(b, visits)
+		t.reached = s.written(b, writesOf(visits), s.pointAt(s.Cases[0]))
+	}
 	return t
 }
 
@@ -101,15 +107,17 @@ func (v visit) repeats() bool {
 
 // covers reports whether some accesses write every element of a buffer, in the small case and in smaller ones.
 func (s *solver) covers(b Buffer, visits []visit) bool {
-	writes := joinBranches(slices.DeleteFunc(slices.Clone(visits), func(v visit) bool { return v.Mode != trace.Write }))
+	writes := writesOf(visits)
 	if len(writes) == 0 || holdsArray(b.Type) {
 		return false
 	}
-	cases := [][]int64{s.Cases[0]}
-	for _, tiny := range [][]int64{{1, 1}, {2, 3}, {7, 4}} {
-		cases = append(cases, s.nearestAllowed(slices.Repeat(tiny, len(s.Sizes))[:len(s.Sizes)]))
-	}
-	return !slices.ContainsFunc(cases, func(sizes []int64) bool { return !s.coversAt(b, writes, s.pointAt(sizes)) })
+	return !slices.ContainsFunc(s.probes(), func(p point) bool {
+		return int64(s.written(b, writes, p)) < max(s.Solution.Buffers[b.Name].Count.Value(p.value), 1)
+	})
+}
+
+func writesOf(visits []visit) []visit {
+	return joinBranches(slices.DeleteFunc(slices.Clone(visits), func(v visit) bool { return v.Mode != trace.Write }))
 }
 
 // joinBranches makes one write of two to the same place on either side of a condition.
@@ -130,11 +138,12 @@ func joinBranches(writes []visit) []visit {
 	return writes
 }
 
-func (s *solver) coversAt(b Buffer, writes []visit, p point) bool {
+// written returns how many elements some writes are sure to fill in a case.
+func (s *solver) written(b Buffer, writes []visit, p point) int {
 	c := s.Solution.Buffers[b.Name]
 	count, size := c.Count.Value(p.value), trace.SizeOf(b.Type)
 	if count > thoroughSteps || count < 1 {
-		return false
+		return 0
 	}
 	members := trace.Members(b.Type)
 	written := make([]int, count) // how many members of each element
@@ -162,7 +171,7 @@ func (s *solver) coversAt(b Buffer, writes []visit, p point) bool {
 			}
 		})
 	}
-	return slices.Min(written) >= members
+	return len(slices.DeleteFunc(written, func(n int) bool { return n < members }))
 }
 
 func texelIndex(coordinates, shape []poly.Poly) poly.Poly {

@@ -17,6 +17,7 @@ type use struct {
 	reaches      bool // a loop runs from -it to it
 	strides      bool // an index is multiplied by it
 	divides      bool
+	shrinks      bool // it is taken off an index, or off what a group covers
 	offsets      bool // it is added to an index, or an index stays above it
 }
 
@@ -39,12 +40,22 @@ func (s *solver) useOf(name string) use {
 		for _, slack := range poly.Slacks(k.Loops...) {
 			u.boundsLoop = u.boundsLoop || slack.Mentions(x)
 		}
+		for _, slack := range poly.Slacks(k.Around...) {
+			u.boundsIndex = u.boundsIndex || slack.Mentions(x) && sizeName.MatchString(name)
+		}
 	}
 	return u
 }
 
 func (u *use) noteIndex(x *poly.Atom, index poly.Poly) {
 	u.offsets = u.offsets || uniformPart(index).Mentions(x)
+	for _, v := range index.Find(poly.Group) {
+		span := index.Factor(v)
+		u.shrinks = u.shrinks || !span.RoundedUp().Is(0) && span.Mentions(x) && !span.RoundedUp().Mentions(x) &&
+			!sizeName.MatchString(x.Name)
+	}
+	added := uniformPart(index)
+	u.shrinks = u.shrinks || index.Has(poly.Group) && added.Mentions(x) && !added.RoundedUp().Mentions(x) && haloName.MatchString(x.Name)
 	u.strides = u.strides || !varyingPart(index).Factor(x).Is(0)
 	for _, a := range index.Find(poly.Quotient, poly.Remainder) {
 		u.divides = u.divides || a.Args[1].Mentions(x) && !a.Args[1].Has(poly.Power)
@@ -80,6 +91,9 @@ var (
 	seedName   = regexp.MustCompile(`(?i)seed`)
 	radiusName = regexp.MustCompile(`(?i)(radius|halo|^rad$|^r$)`)
 	binsName   = regexp.MustCompile(`(?i)(bins|buckets|classes|clusters|bin_?count)`)
+	haloName   = regexp.MustCompile(`(?i)(border|halo|margin|ghost|apron|pad)`)
+	tuningName = regexp.MustCompile(`(?i)(tile|unroll|vec|per_|block|chunk)`)
+	batchName  = regexp.MustCompile(`(?i)(batch|sample|token|^b$)`)
 	fewName    = regexp.MustCompile(`(?i)(filter|mask|kernel|window|stencil|channel|^ksize$)`)
 	startName  = regexp.MustCompile(`(?i)(offset|start|begin|base|first|pad|^off|^lo$)`)
 	pivotName  = regexp.MustCompile(`(?i)^([ijkt]\d?|(time_?)?step|it|iter|iteration|pivot|level|pass|stage|round|row|col)$`)
@@ -141,10 +155,14 @@ func (s *solver) classify() {
 		case symbol.Real && !u.boundsLaunch && !u.strides && !u.divides && !sizeName.MatchString(name):
 		case isFew && (!u.boundsLaunch || u.reaches || u.offsets && !u.strides && !sizeName.MatchString(name)):
 			s.give(name, Value{Poly: poly.Int(symbol.Usual), Why: "as in the host code"})
+		case u.shrinks && !u.reaches:
+			s.give(name, Value{Poly: poly.Int(1), Why: "the width of a halo"})
 		case u.reaches || radiusName.MatchString(name) && !symbol.Real:
 			s.give(name, Value{Poly: poly.Int(2), Why: "how far the kernel reaches"})
 		case fewName.MatchString(name) && (isBound || u.strides):
 			s.give(name, Value{Poly: poly.Int(3), Why: "a small count"})
+		case symbol.Macro && !u.boundsLaunch && (!sizeName.MatchString(name) || tuningName.MatchString(name)):
+			s.give(name, Value{Poly: poly.Int(4), Why: "a small count"})
 		case isBound && (!pivotName.MatchString(name) || !u.offsets || u.strides || u.divides):
 			s.makeSize(name)
 		case u.strides:
@@ -155,8 +173,10 @@ func (s *solver) classify() {
 			s.makeSize(name)
 		case u.offsets:
 			s.give(name, Value{Poly: poly.Int(s.position), Why: "a place within the data"})
+		case lengthName.MatchString(name) && s.kernels[0].Groups == [3]bool{} && s.kernels[0].Cooperates:
+			s.give(name, Value{Poly: s.kernels[0].elementsInGroup(), Why: "what one group takes"})
 		default:
-			s.give(name, Value{Poly: poly.Int(min(cmp.Or(symbol.Usual, 4), few)), Why: "how often it loops"})
+			s.give(name, Value{Poly: poly.Int(min(cmp.Or(symbol.Usual, 8), few)), Why: "how often it loops"})
 		}
 	}
 	slices.SortStableFunc(strides, func(a, b string) int { return s.stridedAxis(a) - s.stridedAxis(b) })
@@ -234,7 +254,7 @@ func (s *solver) settleRest() {
 			s.give(name, Value{Poly: poly.Int(cmp.Or(symbol.Usual, 2*few))})
 		case symbol.Real:
 			s.replace(name, poly.Fresh(poly.Unknown, 1<<20, false).Poly())
-		case !symbol.Macro && (axis >= 0 || lengthName.MatchString(name)) && s.Sizes != nil:
+		case !symbol.Macro && (axis >= 0 || lengthName.MatchString(name) || name == "m") && s.Sizes != nil:
 			s.give(name, Value{Poly: poly.Named(s.Sizes[0]), Why: "no index depends on it"})
 		case symbol.Usual != 0:
 			s.give(name, Value{Poly: poly.Int(symbol.Usual), Why: "as in the host code"})
@@ -247,4 +267,15 @@ func (s *solver) settleRest() {
 		return (at + len(s.Symbols) + 1) % (len(s.Symbols) + 1) // a new size comes last
 	}
 	slices.SortStableFunc(s.Sizes, func(a, b string) int { return place(a) - place(b) })
+}
+
+// elementsInGroup returns the group's size, times the elements that each work-item has side by side.
+func (k *kernel) elementsInGroup() poly.Poly {
+	each := int64(1)
+	for _, a := range k.Accesses {
+		if a.Region.Place == trace.Parameter {
+			each = max(each, a.Offset.Factor(item(0)).Constant()/max(a.Bytes, 1))
+		}
+	}
+	return k.sides[0].Scale(each)
 }

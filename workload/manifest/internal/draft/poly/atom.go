@@ -165,17 +165,21 @@ func simplifyCeiling(x, y Poly) (Poly, bool) {
 		return Apply(Ceiling, inner.Args[0], inner.Args[1].Times(y)), true
 	}
 	if len(x.terms) == 1 && len(y.terms) == 1 {
-		if common := GCD(x.terms[0].Factor, y.terms[0].Factor); common > 1 {
-			top, _ := x.Over(Int(common))
-			bottom, _ := y.Over(Int(common))
-			return Apply(Ceiling, top, bottom), true
+		common := []Poly{Int(gcd(x.terms[0].Factor, y.terms[0].Factor))}
+		for _, a := range y.terms[0].Atoms {
+			common = append(common, a.Poly())
+		}
+		for _, divisor := range common {
+			top, exact := x.Over(divisor)
+			if bottom, _ := y.Over(divisor); exact && !divisor.Is(1) {
+				return Apply(Ceiling, top, bottom), true
+			}
 		}
 	}
 	return Poly{}, false
 }
 
-// GCD returns the greatest common divisor.
-func GCD(a, b int64) int64 {
+func gcd(a, b int64) int64 {
 	for b != 0 {
 		a, b = b, a%b
 	}
@@ -217,6 +221,11 @@ func Choose(c Cond, x, y Poly) Poly {
 		return x
 	case c.Never():
 		return y
+	case c.relation == notZero:
+		return Choose(c.Not(), y, x)
+	}
+	if r := c.p.Atom(); c.relation == zero && r != nil && r.Kind == Remainder && c.p.Uniform() && y.Minus(x).Is(1) {
+		return x.Plus(Apply(Ceiling, r.Args[0], r.Args[1])).Minus(Apply(Quotient, r.Args[0], r.Args[1])) // n/d + (n%d != 0)
 	}
 	return compound(Atom{Kind: Choice, Cond: c, Args: []Poly{x, y}})
 }

@@ -20,10 +20,10 @@ const boundingSteps = 1500
 // Upper returns a uniform value that p does not pass wherever the guards hold. It assumes that sizes are large.
 func (r Ranges) Upper(p Poly, guards []Cond) (Poly, bool) {
 	b := &bounder{Ranges: r, steps: boundingSteps}
-	return b.upper(p, guards)
+	return b.upper(p, b.sharpened(guards, nil))
 }
 
-// Larger returns the greater of two uniform values, which is one of them if it is so at all sizes from 1 up.
+// Larger returns a value that is at least as great as two uniform ones. It is one of them if that is so at all sizes.
 func Larger(x, y Poly) Poly {
 	switch {
 	case covers(x, y):
@@ -31,7 +31,17 @@ func Larger(x, y Poly) Poly {
 	case covers(y, x):
 		return y
 	}
+	if alike := x.Where(func(t Term) bool { return len(t.Atoms) > 0 && y.factorOf(t) > 0 }); !alike.Is(0) {
+		return x.Plus(y.Minus(x).Where(func(t Term) bool { return t.Factor > 0 })) // the greater factor of each term
+	}
 	return Apply(Greatest, x, y)
+}
+
+func (p Poly) factorOf(like Term) int64 {
+	if i := slices.IndexFunc(p.terms, func(t Term) bool { return t.key == like.key }); i >= 0 {
+		return p.terms[i].Factor
+	}
+	return 0
 }
 
 // covers reports whether x is at least y, provided that every atom is at least 1.
@@ -138,7 +148,7 @@ func (b *bounder) without(x *Atom, p Poly, guards []Cond) []Poly {
 		}
 	}
 	for _, limit := range append(limits, b.limits(x, direction, guards)...) {
-		found = append(found, p.With(Only(x, excluding(x, limit, direction, guards))))
+		found = append(found, p.With(Only(x, limit)))
 	}
 	return found
 }
@@ -151,14 +161,20 @@ func floor(x, y Poly) Poly {
 	return Apply(Ceiling, x.Add(1), y).Add(-1)
 }
 
-// excluding moves a limit of x inward if a guard says that x differs from it.
-func excluding(x *Atom, limit Poly, direction int64, guards []Cond) Poly {
+// sharpened adds x < n to the guards that say x != n, where x cannot pass n; and the same from below.
+func (b *bounder) sharpened(guards, others []Cond) []Cond {
+	all := slices.Concat(guards, others)
 	for _, difference := range Differences(guards...) {
-		if difference.Mentions(x) && difference.With(Only(x, limit)).Is(0) {
-			return limit.Add(-direction)
+		for _, signed := range []Poly{difference, difference.Scale(-1)} {
+			if signed.Has(Choice, Unknown, Loaded) {
+				continue
+			}
+			if top, ok := b.upper(signed, all); ok && top.Unrounded(func(_, _ Poly) {}).Is(0) {
+				all = append(all, Below(signed, Poly{}))
+			}
 		}
 	}
-	return limit
+	return all
 }
 
 // limits returns what an atom's own nature says that it cannot pass, upward or downward.
@@ -217,10 +233,11 @@ func (b *bounder) byCases(x *Atom, p Poly, guards []Cond) (Poly, bool) {
 	var bounds []Poly
 	for i, condition := range []Cond{first, first.Not()} {
 		s := Only(x, x.Args[i])
-		inCase := []Cond{condition}
+		var inCase []Cond
 		for _, guard := range guards {
 			inCase = append(inCase, guard.With(s))
 		}
+		inCase = b.sharpened([]Cond{condition}, inCase)
 		if slices.ContainsFunc(inCase, Cond.Never) {
 			continue
 		}
@@ -241,7 +258,7 @@ func (p Poly) Unrounded(dropped func(length, multiple Poly)) Poly {
 	for _, a := range p.Find(Ceiling, Quotient) {
 		factor, rest := p.Split(a)
 		times, exact := factor.Over(a.Args[1])
-		isSize := a.Kind == Quotient || a.Args[0].Has(Symbol)
+		isSize := a.Kind == Quotient || !a.Args[0].Has(Side) && len(a.Args[1].terms) == 1
 		if !exact || factor.Is(0) || !times.Equal(times.RoundedUp()) || !a.Poly().Uniform() || !isSize {
 			continue
 		}

@@ -84,7 +84,7 @@ func (p *parser) unary() *Node {
 	case p.startsCast():
 		n := &Node{Kind: Cast, Token: p.token(p.at)}
 		n.Type = p.brackets().wholeType()
-		n.Parts = []*Node{p.unary()}
+		n.Parts = []*Node{listed(p.unary())}
 		return n
 	}
 	return p.postfix(p.primary())
@@ -215,4 +215,16 @@ func (p *parser) launch(kernel *Node) *Node {
 	configuration := &Node{Kind: List, Parts: p.within(p.at, end).items()}
 	parts := append([]*Node{kernel, configuration}, p.brackets().items()...)
 	return &Node{Kind: Launch, Token: kernel.Token, Parts: parts}
+}
+
+// listed turns what follows the cast in (int2)(x, y) into a List.
+func listed(n *Node) *Node {
+	var items []*Node
+	for ; n.Kind == Binary && n.Text == ","; n = n.Part(0) {
+		items = slices.Insert(items, 0, n.Part(1))
+	}
+	if items == nil {
+		return n
+	}
+	return &Node{Kind: List, Parts: slices.Insert(items, 0, n)}
 }

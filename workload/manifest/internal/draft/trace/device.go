@@ -117,6 +117,7 @@ func (m *machine) method(object Value, c call) Value {
 var (
 	vectorTransfer = regexp.MustCompile(`^v(load|store)a?(?:_half)?(\d*)(?:_rt.)?$`)
 	cachedLoad     = regexp.MustCompile(`^__ld(g|ca|cg|cs|lu|cv)$`)
+	keepsLeast     = regexp.MustCompile(`(?i)(min|and)(_|$)`) // so that zero is no start for it
 	atomicFunction = regexp.MustCompile(`^(atomic|atom_)`)
 )
 
@@ -137,7 +138,11 @@ func (m *machine) transfer(c call) (Value, bool) {
 	case cachedLoad.MatchString(c.name):
 		return m.load(first.pointer, c.Node), true
 	case atomicFunction.MatchString(c.name):
-		m.record(first.pointer, Atomic, c.Node)
+		mode := Atomic
+		if keepsLeast.MatchString(c.name) {
+			mode = Update
+		}
+		m.record(first.pointer, mode, c.Node)
 		return number(poly.Load(first.Region().Name, Ticket, first.pointer.offset)), true
 	case c.name == "async_work_group_copy" && c.arg(1).Region() != nil:
 		index := m.span(m.whole(c.arg(2)))

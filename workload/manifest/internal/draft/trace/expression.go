@@ -154,6 +154,13 @@ func (m *machine) operate(operator string, x, y Value) Value {
 	if !x.Known && bounded {
 		x = number(m.unknown())
 	}
+	if x.Known && y.below != nil {
+		x, y = y, x
+	}
+	if operator == "*" && x.below != nil && y.Known && !y.real && y.Number.Uniform() {
+		below := x.below.Times(y.Number)
+		return Value{real: true, below: &below}
+	}
 	if !x.Known || !y.Known {
 		return Value{real: isReal}
 	}

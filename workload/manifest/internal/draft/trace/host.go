@@ -141,8 +141,9 @@ func (p *Program) usual(a *poly.Atom) (poly.Poly, bool) {
 }
 
 // decide settles a condition by the values of a run without arguments, if it can.
+// One on a remainder stays open, since it rounds a size that will have other values.
 func (h *host) decide(c poly.Cond) poly.Cond {
-	if decided := c.With(h.usual); decided.Always() || decided.Never() {
+	if decided := c.With(h.usual); !c.Has(poly.Remainder) && (decided.Always() || decided.Never()) {
 		return decided
 	}
 	return c

@@ -109,6 +109,9 @@ func (m *machine) contents(p *pointer) Value {
 			return stored
 		}
 		return m.narrowed(Value{}, held)
+	case IsReal(held) && given:
+		one := poly.Int(1)
+		return Value{real: true, below: &one}
 	case IsReal(held), !given:
 		return Value{real: IsReal(held)}
 	}
@@ -133,12 +136,14 @@ func (m *machine) field(v Value, name string) Value {
 	return Value{}
 }
 
-func (m *machine) record(p *pointer, mode Mode, at *syntax.Node) {
-	m.recordAccess(Access{
+func (p *pointer) access(mode Mode, at *syntax.Node) Access {
+	return Access{
 		Region: p.region, Mode: mode, Offset: p.offset, Bytes: SizeOf(p.typ), Field: p.field, Type: p.typ,
 		Subscripts: p.subscripts, At: at.Token,
-	})
+	}
 }
+
+func (m *machine) record(p *pointer, mode Mode, at *syntax.Node) { m.recordAccess(p.access(mode, at)) }
 
 func (m *machine) recordAccess(a Access) {
 	const mostAccesses = 4000
@@ -177,7 +182,9 @@ func (m *machine) assignment(n *syntax.Node) Value {
 		m.assign(target, value)
 		return value
 	}
-	m.record(target, Write, n.Part(0))
+	write := target.access(Write, n.Part(0))
+	write.Stored = value
+	m.recordAccess(write)
 	m.noteStored(target.region, value)
 	return value
 }

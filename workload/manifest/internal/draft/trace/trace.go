@@ -52,6 +52,7 @@ type Access struct {
 	Bytes  int64
 	Field  string
 	Type   cdecl.Type // what the memory is taken for
+	Stored Value      // what a write puts there
 	Guards []poly.Cond
 	At     preprocess.Token
 

@@ -21,6 +21,7 @@ type Value struct {
 
 	real    bool
 	divisor *poly.Poly // set if the value is Number divided by it, and not yet rounded
+	below   *poly.Poly // set if it is a real number from 0 to just below this, as what a buffer is filled with
 	truth   *poly.Cond
 	pointer *pointer
 	fields  map[string]Value
@@ -134,6 +135,8 @@ func (m *machine) choose(c poly.Cond, v, w Value) Value {
 		return v
 	case c.Never():
 		return w
+	case m.host != nil && v.Known && w.Known && !poly.Choose(c, v.Number, w.Number).Has(poly.Choice):
+		return number(poly.Choose(c, v.Number, w.Number))
 	case m.host != nil:
 		return m.host.likelier(v, w)
 	case v.Known && w.Known && v.divisor == nil && w.divisor == nil:
@@ -168,6 +171,8 @@ func (m *machine) eitherPointer(v, w Value) Value {
 // whole returns a value as a whole number.
 func (m *machine) whole(v Value) poly.Poly {
 	switch {
+	case v.below != nil && !v.below.Is(1):
+		return poly.Apply(poly.Remainder, m.unknown(), *v.below)
 	case !v.Known:
 		return m.unknown()
 	case v.divisor != nil:
