@@ -121,13 +121,22 @@ var addressModes = map[backend.AddressMode]uint32{
 	backend.Mirror: cu.CU_TR_ADDRESS_MODE_MIRROR,
 }
 
+// sampledAxes leaves out the layers of a form.
+func sampledAxes(form backend.ImageForm) int {
+	if form == backend.Image1DLayered {
+		return 1
+	}
+	return form.Axes()
+}
+
 func textureOf(spec backend.ImageSpec) cu.TextureDescriptor {
 	var texture cu.TextureDescriptor
 	sampler := spec.Sampler
 	if spec.Form == backend.ImageBuffer {
 		sampler = backend.Sampler{} // linear memory is fetched by index
 	}
-	for axis, mode := range sampler.Address {
+	// A row is held as a plane of height 1, and a border along its y would be blended in.
+	for axis, mode := range sampler.Address[:sampledAxes(spec.Form)] {
 		texture.AddressModes[axis] = addressModes[mode]
 	}
 	if sampler.Linear {
