@@ -27,7 +27,7 @@ func explainCommand() *cobra.Command {
 		Use:   "explain WORKLOAD or MANIFEST",
 		Short: "Say why the APIs differ on one case",
 		Long: `Measure one case and set the APIs side by side: launch, options, registers,
-memory and instructions, and then the likely cause of a gap. The case is the
+memory and what executes, and then the likely cause of a gap. The case is the
 first that the flags choose, at the largest default size unless --size is given.`,
 		Example: `  twinbench explain divsqrt --math native
   twinbench explain blur.yaml --size 4096x4096 --local 32x8 --save-ptx ptx`,
@@ -54,7 +54,9 @@ func (f *explainFlags) run(cmd *cobra.Command, args []string) error {
 	var rows []results.Row
 	for i, t := range trials {
 		job, _ := t.Workload.Describe(t.Case, t.Device) // if this fails, so has the outcome
-		sides = append(sides, explain.NewSide(outcomes[i], t.Device, job))
+		side := explain.NewSide(outcomes[i], t.Device, job)
+		side.Count(cmd.Context())
+		sides = append(sides, side)
 		rows = append(rows, outcomes[i].Row)
 	}
 	_, writeErr := io.WriteString(cmd.OutOrStdout(), explain.Text(sides))

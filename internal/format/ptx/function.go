@@ -88,8 +88,13 @@ func (p *parser) tuning(f *Function) {
 			p.next()
 		case ".pragma":
 			p.skipPast(";")
-		default:
+		case "{", ";", "":
 			return
+		default:
+			if !p.skims {
+				return
+			}
+			p.next()
 		}
 	}
 }
@@ -112,7 +117,7 @@ func (p *parser) block() {
 	p.expect("{")
 	p.scope = &scope{outer: p.scope}
 	for !p.done() && p.token.text != "}" {
-		p.statement()
+		p.attempt(p.statement)
 	}
 	p.scope = p.scope.outer
 	p.expect("}")
@@ -178,6 +183,9 @@ func (p *parser) instruction(line int, name string, guard *Operand) {
 		in.Modifiers = append(in.Modifiers, p.next().text[1:])
 	}
 	p.each(";", func() { in.Operands = append(in.Operands, p.operand(in.Opcode == "call")) })
+	if p.err != nil {
+		return
+	}
 	p.current.Body = append(p.current.Body, in)
 	p.scopes = append(p.scopes, p.scope)
 }

@@ -18,6 +18,7 @@ const (
 type parser struct {
 	lexer
 	module    *Module
+	skims     bool
 	depth     int
 	operands  int
 	variables map[string]*Variable
@@ -35,12 +36,19 @@ type filePosition struct {
 }
 
 // Parse reads a module. A fault in the text is an *Error.
-func Parse(text string) (*Module, error) {
+func Parse(text string) (*Module, error) { return parse(text, false) }
+
+// Skim is Parse for code that only a card will run, and that may be of a later PTX than this package knows.
+// It passes over each statement that it cannot read, and makes each name that it cannot resolve a Sink.
+func Skim(text string) (*Module, error) { return parse(text, true) }
+
+func parse(text string, skims bool) (*Module, error) {
 	if len(text) > MaxText {
 		return nil, fmt.Errorf("the PTX has %d bytes, and the limit is %d", len(text), MaxText)
 	}
 	p := &parser{
 		lexer:     lexer{rest: strings.TrimPrefix(text, "\ufeff"), line: 1},
+		skims:     skims,
 		module:    &Module{AddressBits: 32},
 		variables: map[string]*Variable{},
 		functions: map[string]*Function{},
@@ -48,7 +56,7 @@ func Parse(text string) (*Module, error) {
 	}
 	p.next()
 	for !p.done() {
-		p.topLevel()
+		p.attempt(p.topLevel)
 	}
 	for _, resolve := range p.forward {
 		resolve()
@@ -60,6 +68,30 @@ func Parse(text string) (*Module, error) {
 		position.File = p.files[position.file]
 	}
 	return p.module, nil
+}
+
+// attempt reads a statement. If that fails in a skim, it goes on after the instruction or the directive's line.
+func (p *parser) attempt(statement func()) {
+	start := p.lexer
+	statement()
+	if p.err == nil || !p.skims || p.operands > MaxOperands {
+		return
+	}
+	p.lexer = start
+	if p.token.kind != directive {
+		p.skipPast(";")
+		return
+	}
+	for !p.done() && p.token.line == start.token.line {
+		p.next()
+	}
+}
+
+// undeclared fails, unless this is a skim.
+func (p *parser) undeclared(line int, name string) {
+	if !p.skims {
+		p.failAt(line, "%.60q is not declared", name)
+	}
 }
 
 // nest counts one more level of nesting, until the function that it returns is called.

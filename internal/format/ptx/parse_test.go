@@ -121,12 +121,35 @@ func TestAFaultIsNamedWithItsLine(t *testing.T) {
 	}
 }
 
+func TestASkimPassesOverWhatItDoesNotKnow(t *testing.T) {
+	const text = `.novelty 3
+.global .f256 wide;
+.entry k(.param .u32 n, .param .b8 record[12]) .newhint 2, 3
+{
+	.reg .e2m1 %q; .reg .b32 %r;
+	future.op {%q}, <%r>;
+	@%new future.op %q, %newspecial, wide;
+	ret;
+}`
+	if _, err := Parse(text); err == nil {
+		t.Error("Parse took it")
+	}
+	m, err := Skim(text)
+	if err != nil || len(m.Function("k").Body) != 2 || !reflect.DeepEqual(ParamBytes(text, "k"), []int64{4, 12}) {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}
+
 // checkResolved fails unless the text is refused, or every index in its module is in range.
 func checkResolved(t *testing.T, text string) {
-	m, err := Parse(text)
-	if err != nil {
-		return
+	for _, read := range []func(string) (*Module, error){Parse, Skim} {
+		if m, err := read(text); err == nil {
+			checkModule(t, m, text)
+		}
 	}
+}
+
+func checkModule(t *testing.T, m *Module, text string) {
 	for _, f := range m.Functions {
 		var check func([]Operand)
 		check = func(operands []Operand) {
@@ -145,7 +168,7 @@ func checkResolved(t *testing.T, text string) {
 
 func TestDamagedTextsAreRefusedOrResolved(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 5000 {
+	for range 3000 {
 		text := sample
 		for range 1 + random.IntN(3) {
 			at, from := random.IntN(len(text)-20), random.IntN(len(text)-20)

@@ -137,7 +137,8 @@ func (p *parser) resolveBody() {
 		in := &p.current.Body[i]
 		p.resolve(in.Operands, p.scopes[i], in.Line)
 		if in.Guard != nil && in.Guard.Kind != Named {
-			p.failAt(in.Line, "the guard of %.60s is not a declared register", in.Name())
+			p.undeclared(in.Line, in.Guard.Name)
+			in.Guard = nil
 		}
 	}
 }
@@ -150,7 +151,8 @@ func (p *parser) resolve(operands []Operand, s *scope, line int) {
 		case unresolved:
 			label, found := p.lookup(s, operand.Name)
 			if !found || label.Kind != Label && label.Kind != Targets {
-				p.failAt(line, "%.60q is not declared", operand.Name)
+				p.undeclared(line, operand.Name)
+				label = Operand{}
 			}
 			*operand = label
 		default:

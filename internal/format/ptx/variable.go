@@ -187,7 +187,7 @@ func (p *parser) initialAddress(v *Variable, onlyByte uint8) {
 		case value.Function != nil:
 			value.Kind = Callee
 		default:
-			p.failAt(name.line, "%v is not declared", name)
+			p.undeclared(name.line, name.text)
 		}
 	})
 }

@@ -20,6 +20,17 @@ var (
 	exact        = newClass("exact division, root", `^(div|sqrt|rcp)\.rn\..*f32`)
 	approximate  = newClass("approximate division, root", `^(div|sqrt|rcp|rsqrt)\.(approx|full)\..*f32`)
 	vectorAccess = newClass("of those, vectors", `^(ld|st)\.global.*\.v[248]\.`)
+
+	integerDivision = newClass("integer division", `^(div|rem)\.[su]`)
+	atomics         = newClass("atomics", `^(atom|red)\.`)
+	barriers        = newClass("barriers", `^bar`)
+	branches        = newClass("branches", `^br[ax]`)
+
+	loads       = newClass("loads", `^ldu?\.`)
+	stores      = newClass("stores", `^st\.`)
+	plainAccess = newClass("loads and stores", `^(ldu?|st)\.`)
+	swaps       = newClass("compare-and-swap", `^atom\..*cas\.`)
+	folded      = newClass("moves", `^(mov|cvta|ld\.(param|const)|st\.param)\.`)
 )
 
 // classes are in the order in which they are shown.
@@ -32,14 +43,14 @@ var classes = []class{
 	approximate,
 	newClass("approximate functions", `^(sin|cos|ex2|lg2|tanh)\.approx`),
 	newClass("integer arithmetic", `^(add|sub|mul|mad|sh[lr]|and|x?or)\..*[sub](16|32|64)$`),
-	newClass("integer division", `^(div|rem)\.[su]`),
+	integerDivision,
 	newClass("global loads, stores", `^(ld|st)\.global`),
 	vectorAccess,
 	newClass("shared loads, stores", `^(ld|st)\.shared`),
 	newClass("private loads, stores", `^(ld|st)\.local`),
-	newClass("atomics", `^(atom|red)\.`),
-	newClass("barriers", `^bar`),
-	newClass("branches", `^br[ax]`),
+	atomics,
+	barriers,
+	branches,
 	newClass("calls", `^call`),
 }
 

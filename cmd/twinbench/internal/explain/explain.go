@@ -9,7 +9,9 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/internal/base/table"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
 	"github.com/twinbench/twinbench/internal/format/ptx"
+	"github.com/twinbench/twinbench/internal/stage/profile"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
@@ -20,25 +22,45 @@ type Side struct {
 	Device backend.Info
 	Job    *workload.Job // nil if it could not be described
 
-	kernels []kernel
+	kernels   []kernel
+	tokens    []preprocess.Token // of its source
+	uncounted error              // why the simulator did not run its PTX
 }
 
-// kernel is a kernel's facts, and the instructions of its PTX.
+// kernel is a kernel's facts, the instructions and float64 constants of its PTX, and what it executes.
 type kernel struct {
 	bench.KernelFacts
 	instructions []string
+	doubles      map[float64]bool
+	profile      profile.Profile
 }
 
 func (k kernel) hasPTX() bool { return len(k.instructions) > 0 }
 
 func (s Side) hasPTX() bool { return slices.ContainsFunc(s.kernels, kernel.hasPTX) }
 
-// NewSide reads the PTX of an outcome's kernels.
+// NewSide reads the PTX and the source of an outcome's kernels.
 func NewSide(outcome bench.Outcome, device backend.Info, job *workload.Job) Side {
 	s := Side{Row: outcome.Row, Device: device, Job: job}
 	for _, facts := range outcome.Kernels {
-		instructions := ptx.Instructions(facts.Assembly, facts.Symbol)
-		s.kernels = append(s.kernels, kernel{KernelFacts: facts, instructions: instructions})
+		k := kernel{KernelFacts: facts}
+		if module, err := ptx.Skim(facts.Assembly); err != nil {
+			s.uncounted = err
+		} else if function := module.Function(facts.Symbol); function != nil {
+			code := function.Code()
+			k.doubles = doubleOperands(code)
+			for _, in := range code {
+				k.instructions = append(k.instructions, in.Name())
+			}
+		}
+		s.kernels = append(s.kernels, k)
+	}
+	if job != nil && len(s.kernels) > 0 && job.Steps[0].Source != nil {
+		source := *job.Steps[0].Source
+		file, err := preprocess.Text(source.Name, source.Text, preprocess.OptionsOf(source, device.API.Language()))
+		if err == nil { // past the preprocessor's limits, there is only the PTX to go by
+			s.tokens = file.Tokens
+		}
 	}
 	return s
 }
@@ -78,17 +100,15 @@ func conclusions(sides []Side) []string {
 }
 
 func causeLines(sides []Side, gaps []gap) []string {
-	causes := arithmeticCauses(sides)
+	var causes []string
 	for _, g := range gaps {
-		causes = append(causes, g.causes()...)
+		causes = appendNew(causes, g.causes()...)
 	}
 	if len(causes) == 0 && len(gaps) > 0 {
-		return []string{"likely cause: nothing that the compilers report differs enough, " +
+		causes = []string{"nothing that was compared accounts for the gap, " +
 			"so it lies in the machine code; a profiler can show where"}
 	}
-	if len(causes) == 0 && len(sides) > 1 {
-		return []string{"there is no clear gap to explain"}
-	}
+	causes = appendNew(causes, arithmeticRemarks(sides)...)
 	var lines []string
 	for i, cause := range causes {
 		lead := "also worth knowing: "
@@ -97,5 +117,21 @@ func causeLines(sides []Side, gaps []gap) []string {
 		}
 		lines = append(lines, lead+cause)
 	}
+	if len(lines) == 0 && len(sides) > 1 {
+		lines = append(lines, "there is no clear gap to explain")
+	}
+	for _, s := range sides {
+		lines = appendNew(lines, s.countRemarks()...)
+	}
 	return lines
+}
+
+// appendNew appends the texts that are neither empty nor there already.
+func appendNew(list []string, texts ...string) []string {
+	for _, text := range texts {
+		if text != "" && !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
 }

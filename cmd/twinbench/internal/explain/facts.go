@@ -65,6 +65,11 @@ func (f *facts) addKernel(i int) {
 	add("  local (shared) memory", func(k kernel) string { return ifReported(k.LocalBytes, units.Bytes) })
 	add("  private or spilled", func(k kernel) string { return ifReported(k.PrivateBytes, units.Bytes) })
 	add("  occupancy", func(k kernel) string { return ifReported(k.Occupancy, percent) })
+	allCounted := !slices.ContainsFunc(f.sides, func(s Side) bool { return i < len(s.kernels) && !s.kernels[i].counted() })
+	if allCounted {
+		f.addExecuted(i, add)
+		return
+	}
 	for _, c := range classes {
 		usesClass := func(s Side) bool { return i < len(s.kernels) && c.count(s.kernels[i]) > 0 }
 		if slices.ContainsFunc(f.sides, usesClass) {
@@ -73,8 +78,36 @@ func (f *facts) addKernel(i int) {
 	}
 }
 
+// addExecuted adds what each side's i-th kernel executes in one launch.
+func (f *facts) addExecuted(i int, add func(label string, cell func(kernel) string)) {
+	addAny := func(label string, q quantity, cell func(kernel) string) {
+		if slices.ContainsFunc(f.sides, func(s Side) bool { return i < len(s.kernels) && q.total(s.kernels[i]) > 0 }) {
+			add("    "+label, cell)
+		}
+	}
+	addTotal := func(label string, q quantity) {
+		addAny(label, q, func(k kernel) string { return amount(q.total(k)) })
+	}
+	addRatio := func(label string, q, requests quantity) {
+		addAny(label, requests, func(k kernel) string { return fmt.Sprintf("%.2f", q.per(requests, k)) })
+	}
+	add("  executed by warps", func(k kernel) string {
+		return fmt.Sprintf("counted in %d of %s", k.profile.Sampled, units.Count(k.profile.Blocks, "group"))
+	})
+	for _, c := range classes {
+		addTotal(c.name, warps.only(c))
+	}
+	addTotal("constant loads", constantRequests)
+	addRatio("sectors a global load", sectors.only(loads), globalRequests.only(loads))
+	addRatio("sectors a global store", sectors.only(stores), globalRequests.only(stores))
+	addRatio("bank conflicts an access", bankConflicts, sharedRequests)
+	addRatio("colliding lanes an atomic", collisions, warps.only(atomics))
+	add("    idle lanes", func(k kernel) string { return percent(idleShare(k)) })
+	add("    busiest lines", func(k kernel) string { return work.busiestLines(2, k) })
+}
+
 // inspectionOptions only make a compiler tell more, and so explain no gap.
-var inspectionOptions = []string{"-cl-nv-verbose", "-cl-kernel-arg-info"}
+var inspectionOptions = []string{"-cl-nv-verbose", "-cl-kernel-arg-info", "-nv-line-info", "--generate-line-info"}
 
 func spellOptions(k kernel) string {
 	inspects := func(option string) bool { return slices.Contains(inspectionOptions, option) }

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/base/units"
@@ -10,7 +9,10 @@ import (
 )
 
 // gap is two sides whose times differ enough to explain.
-type gap struct{ slow, fast Side }
+type gap struct {
+	slow, fast Side
+	ratio      float64 // at least 1
+}
 
 // gapBetween returns the gap between a side and its baseline, if it is certain or else large.
 func gapBetween(baseline, s Side) (gap, bool) {
@@ -18,9 +20,9 @@ func gapBetween(baseline, s Side) (gap, bool) {
 	certain := s.Row.Verdict == results.Faster || s.Row.Verdict == results.Slower
 	large := max(ratio, 1/ratio) > 1.1
 	if ratio < 1 {
-		return gap{slow: baseline, fast: s}, certain || large
+		return gap{slow: baseline, fast: s, ratio: 1 / ratio}, certain || large
 	}
-	return gap{slow: s, fast: baseline}, certain || large
+	return gap{slow: s, fast: baseline, ratio: ratio}, certain || large
 }
 
 // causes looks for what the slower side has and the faster has not.
@@ -28,11 +30,15 @@ func (g gap) causes() []string {
 	id := g.slow.Device.ID
 	if !g.slow.Device.SameCard(g.fast.Device) {
 		const format = "%s is another device than %s, so the gap says nothing about the APIs"
-		return []string{fmt.Sprintf(format, id, g.fast.Device.ID)}
+		return append(g.arithmeticCauses(), fmt.Sprintf(format, id, g.fast.Device.ID))
 	}
 	var causes []string
 	if g.withinLaunchCost() {
 		causes = append(causes, id+" loses only about what launching costs, which differs between the APIs")
+	}
+	causes = append(causes, g.arithmeticCauses()...)
+	if g.slow.counted() && g.fast.counted() {
+		causes = append(causes, g.executedCauses()...)
 	}
 	for i := range min(len(g.slow.kernels), len(g.fast.kernels)) {
 		for _, difference := range differences(g.slow.kernels[i], g.fast.kernels[i]) {
@@ -53,7 +59,7 @@ func (g gap) withinLaunchCost() bool {
 func differences(slow, fast kernel) []string {
 	var phrases []string
 	add := func(format string, args ...any) { phrases = append(phrases, fmt.Sprintf(format, args...)) }
-	if !slices.Equal(slow.Geometry.Launched(), fast.Geometry.Launched()) {
+	if slow.Geometry.Launched().Product() > fast.Geometry.Launched().Product() {
 		add("launches %s work-items, against %s", slow.Geometry.Launched(), fast.Geometry.Launched())
 	}
 	if fast.PrivateBytes >= 0 && slow.PrivateBytes > fast.PrivateBytes+fast.PrivateBytes/8 {
@@ -67,10 +73,13 @@ func differences(slow, fast kernel) []string {
 		add("uses %d registers against %d, so that a compute unit holds %s and not %d",
 			slow.Registers, fast.Registers, units.Count(residentGroups(slow), "group"), residentGroups(fast))
 	}
+	if slow.counted() && fast.counted() { // which tells more than the text of the PTX
+		return phrases
+	}
 	if vectorAccess.count(slow) == 0 && vectorAccess.count(fast) > 0 {
 		add("loads and stores single numbers where the other moves vectors")
 	}
-	if n, m := len(slow.instructions), len(fast.instructions); 4*max(n, m) > 5*min(n, m) {
+	if n, m := len(slow.instructions), len(fast.instructions); 4*n > 5*m {
 		add("has %d PTX instructions in %s against %d: the compilers unroll, inline or compute addresses differently",
 			n, slow.Name, m)
 	}
