@@ -38,7 +38,7 @@ type filePosition struct {
 // Parse reads a module. A fault in the text is an *Error.
 func Parse(text string) (*Module, error) { return parse(text, false) }
 
-// Skim is Parse for code that only a card will run, and that may be of a later PTX than this package knows.
+// Skim is Parse for what a compiler made for a card, which may be of a later PTX than this package knows.
 // It passes over each statement that it cannot read, and makes each name that it cannot resolve a Sink.
 func Skim(text string) (*Module, error) { return parse(text, true) }
 
