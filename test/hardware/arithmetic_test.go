@@ -1,10 +1,12 @@
 package hardware
 
 import (
-	"encoding/binary"
 	"flag"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -13,7 +15,7 @@ import (
 	"github.com/twinbench/twinbench/internal/testenv/ptxforms"
 )
 
-var answersPath = flag.String("answers", "", "write the card's answers to PTX's arithmetic to this file")
+var answersFolder = flag.String("answers", "", "write the card's answers, for internal/testenv/ptxforms/testdata, to this folder")
 
 // openCard opens the GPU through CUDA, or skips the test.
 func openCard(t *testing.T) backend.Device {
@@ -39,26 +41,34 @@ func TestTheSimulatorComputesAsTheCardDoes(t *testing.T) {
 		compiling.Go(func() { programs[i], errs[i] = device.Compile(source) })
 	}
 	compiling.Wait()
-	var answers []ptxforms.Output
+	var record strings.Builder
 	for i, batch := range batches {
-		if errs[i] != nil {
-			t.Error(errs[i])
-			answers = append(answers, make([]ptxforms.Output, len(batch)*ptxforms.Cases)...)
-			continue
-		}
-		answers = append(answers, runForms(t, device, programs[i], batch)...)
+		ok(t, errs[i])
+		answers := runForms(t, device, programs[i], batch)
 		programs[i].Free()
-	}
-	// only where they differ
-	var raw []byte
-	for i, form := range forms {
-		for k, got := range form.Simulate(form.Inputs()) {
-			want := answers[i*ptxforms.Cases+k]
-			raw = binary.LittleEndian.AppendUint64(raw, want[0]^got[0])
-			raw = binary.LittleEndian.AppendUint64(raw, want[1]^got[1])
+		for k, form := range batch {
+			card := answers[k*ptxforms.Cases:][:ptxforms.Cases]
+			if differences := form.Differences(form.Inputs(), card); differences != nil {
+				t.Errorf("%s: %d answers differ: %v", form.Text, len(differences), differences[:min(len(differences), 4)])
+			}
+			fmt.Fprintf(&record, "%s\t%s\n", form.Text, form.Record(card))
 		}
 	}
-	ok(t, os.WriteFile(*answersPath, raw, 0o666))
+	keepAnswers(t, "forms.tsv", record.String())
+}
+
+func keepAnswers(t *testing.T, name, text string) {
+	if *answersFolder != "" {
+		ok(t, os.WriteFile(filepath.Join(*answersFolder, name), []byte(text), 0o666))
+	}
+}
+
+// upload returns a buffer that holds some memory. The caller frees it.
+func upload(t *testing.T, device backend.Device, memory []byte) backend.Buffer {
+	buffer, err := device.Alloc(int64(len(memory)))
+	ok(t, err)
+	ok(t, device.Queue(backend.Upload{To: buffer, From: memory}))
+	return buffer
 }
 
 func runForms(t *testing.T, device backend.Device, program backend.Program, forms []*ptxforms.Form) []ptxforms.Output {
@@ -69,17 +79,13 @@ func runForms(t *testing.T, device backend.Device, program backend.Program, form
 		}
 	}
 	flat := make([]uint64, len(inputs)/2)
-	in, err := device.Alloc(int64(8 * len(inputs)))
-	ok(t, err)
+	in, out := upload(t, device, backend.Bytes(inputs)), upload(t, device, backend.Bytes(flat))
 	defer in.Free()
-	out, err := device.Alloc(int64(8 * len(flat)))
-	ok(t, err)
 	defer out.Free()
 	kernel, err := program.Kernel("forms")
 	ok(t, err)
 	geometry := backend.Geometry{Global: backend.Dims{ptxforms.Cases, int64(len(forms))}, Local: backend.Dims{ptxforms.Block, 1}}
 	ok(t, device.Queue(
-		backend.Upload{To: in, From: backend.Bytes(inputs)},
 		backend.Launch{Kernel: kernel, Geometry: geometry, Args: []backend.Arg{{Buffer: in}, {Buffer: out}}},
 		backend.Download{To: backend.Bytes(flat), From: out},
 	))
@@ -88,4 +94,50 @@ func runForms(t *testing.T, device backend.Device, program backend.Program, form
 		outputs = append(outputs, ptxforms.Output(pair))
 	}
 	return outputs
+}
+
+func TestTheSimulatorSamplesTexturesAsTheCardDoes(t *testing.T) {
+	device := openCard(t)
+	program, err := device.Compile(backend.Source{Name: "sample.cu", Text: ptxforms.SamplingKernel, Kernels: []string{"sample"}})
+	ok(t, err)
+	defer program.Free()
+	kernel, err := program.Kernel("sample")
+	ok(t, err)
+	var record strings.Builder
+	for _, s := range ptxforms.Samplings() {
+		card := sampleOnCard(t, device, kernel, s)
+		got := s.Simulate()
+		var differences []string
+		for i := range card {
+			if got[i] != card[i] {
+				differences = append(differences, fmt.Sprintf("at %v: %#x, and on the card %#x", s.Points[i/4*3:][:3], got[i], card[i]))
+			}
+		}
+		if differences != nil {
+			t.Errorf("%s: %d channels differ: %v", s.Name, len(differences), differences[:min(len(differences), 4)])
+		}
+		fmt.Fprintf(&record, "%s\t%s\n", s.Name, ptxforms.Hash(card))
+	}
+	keepAnswers(t, "textures.tsv", record.String())
+}
+
+func sampleOnCard(t *testing.T, device backend.Device, kernel backend.Kernel, s ptxforms.Sampling) []uint32 {
+	channels := make([]uint32, 4*ptxforms.Cases)
+	texels, points, out := upload(t, device, s.Texels), upload(t, device, backend.Bytes(s.Points)), upload(t, device, backend.Bytes(channels))
+	defer texels.Free()
+	defer points.Free()
+	defer out.Free()
+	image, err := device.(backend.ImageDevice).NewImage(s.Spec, nil)
+	ok(t, err)
+	defer image.Free()
+	ok(t, device.Queue(
+		backend.CopyImage{Image: image, Buffer: texels},
+		backend.Launch{
+			Kernel:   kernel,
+			Geometry: backend.Geometry{Global: backend.Dims{ptxforms.Cases}, Local: backend.Dims{ptxforms.Block}},
+			Args:     []backend.Arg{{Image: image}, backend.Scalar(s.Axes()), {Buffer: points}, {Buffer: out}},
+		},
+		backend.Download{To: backend.Bytes(channels), From: out},
+	))
+	return channels
 }

@@ -7,8 +7,9 @@ import (
 
 // Module is a whole PTX text, with every name resolved.
 type Module struct {
-	Version     string // such as "8.8"
-	Target      string // such as "sm_70"
+	Version     string   // such as "8.8"
+	Target      string   // such as "sm_70"
+	Options     []string // of the target; "texmode_independent" marks OpenCL's code
 	AddressBits int
 	Variables   []*Variable
 	Functions   []*Function

@@ -117,14 +117,14 @@ func (p *parser) topLevel() {
 	case p.accept(".target"):
 		p.module.Target = p.take(word, "a target")
 		for p.accept(",") {
-			p.take(word, "an option of the target")
+			p.module.Options = append(p.module.Options, p.take(word, "an option of the target"))
 		}
 	case p.accept(".address_size"):
 		p.module.AddressBits = int(p.count("the address size", 64))
 	case p.accept(".file"):
 		p.file()
-	case p.accept(".section"):
-		p.skipPast("}")
+	case p.accept(".section") || p.accept(".metadata_section"):
+		p.skipSection()
 	case p.accept(".pragma"):
 		p.skipPast(";")
 	case p.accept(".alias"):
@@ -132,6 +132,23 @@ func (p *parser) topLevel() {
 	case p.accept(";"):
 	default:
 		p.definition()
+	}
+}
+
+// skipSection passes over what only a debugger or the driver reads.
+func (p *parser) skipSection() {
+	p.skipPast("{")
+	for depth := 1; depth > 0; {
+		if p.done() {
+			p.fail("a section is not closed")
+			return
+		}
+		switch p.next().text {
+		case "{":
+			depth++
+		case "}":
+			depth--
+		}
 	}
 }
 

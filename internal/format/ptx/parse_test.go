@@ -49,6 +49,7 @@ DONE:
 .file 1 "C:\\a b\\k.cu", 0, 0
 .file 2 "header.h"
 .section .debug_str { $L__info_string0: .b8 95,0 }
+.metadata_section { .metadata 0 { "cl_kernel_attributes", "kernel" } }
 `
 
 func TestAModuleIsReadWithItsNamesResolved(t *testing.T) {
@@ -60,7 +61,7 @@ func TestAModuleIsReadWithItsNamesResolved(t *testing.T) {
 	table, pointers, packed, later := m.Variables[0], m.Variables[1], m.Variables[2], m.Variables[3]
 	inlined := &Position{"header.h", 30, 1, &Position{"header.h", 20, 1, &Position{`C:\a b\k.cu`, 10, 3, nil}}}
 	for name, test := range map[string]struct{ got, want any }{
-		"header":           {[]any{m.Version, m.Target, m.AddressBits}, []any{"8.8", "sm_70", 64}},
+		"header":           {[]any{m.Version, m.Target, m.Options, m.AddressBits}, []any{"8.8", "sm_70", []string{"debug"}, 64}},
 		"defined":          {[]bool{k.Kernel, twice.Kernel, twice.Defined, m.Function("abort").Defined}, []bool{true, false, true, false}},
 		"short row":        {table.Initial, []Operand{integer(1), integer(0), integer(0), integer(16), integer(-2)}},
 		"sizes":            {[]int64{table.Size, pointers.Size, m.Variables[5].Size, k.Params[1].Size, k.Variables[0].Size}, []int64{24, 24, 0, 24, 12}},

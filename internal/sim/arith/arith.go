@@ -101,13 +101,12 @@ func fits(operands []ptx.Operand, types []ptx.Type, selects bool) bool {
 
 // Constant returns the bits of a literal as a value of a type.
 func Constant(literal ptx.Operand, t ptx.Type) uint64 {
-	from, isReal := formats[literal.Literal]
 	to, wantsReal := formats[t]
 	switch {
 	case t == ptx.Pred:
 		return truth(literal.Bits != 0)
-	case isReal && wantsReal && from != to:
-		return to.round(from.value(literal.Bits), nearest)
+	case literal.Literal == ptx.F64 && wantsReal && to != double:
+		return to.round(double.value(literal.Bits), nearest)
 	case literal.Literal == ptx.S64 && (t == ptx.F32 || t == ptx.F64):
 		return to.round(float64(int64(literal.Bits)), nearest)
 	}

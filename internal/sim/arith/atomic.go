@@ -12,7 +12,7 @@ func Atomic(in *ptx.Instruction) (Update, error) { return atomic(in, true) }
 // SharedAtomic is Atomic for shared memory.
 func SharedAtomic(in *ptx.Instruction) (Update, error) { return atomic(in, false) }
 
-func atomic(in *ptx.Instruction, flushes bool) (Update, error) {
+func atomic(in *ptx.Instruction, global bool) (Update, error) {
 	f := newForm(in)
 	if len(f.types) != 1 || f.choose("v2", "v4", "v8") != "" {
 		return nil, unsupported(in)
@@ -22,8 +22,8 @@ func atomic(in *ptx.Instruction, flushes bool) (Update, error) {
 	operation := integerUpdate(name, integerOf(t))
 	if t.Float() && name != "exch" {
 		r := f.reals(t)
-		r.flushes = flushes && t == ptx.F32
-		operation = r.update(name)
+		r.flushes = global && t == ptx.F32
+		operation = r.update(name, global)
 	}
 	if operation == nil {
 		return nil, unsupported(in)
@@ -32,14 +32,22 @@ func atomic(in *ptx.Instruction, flushes bool) (Update, error) {
 	return func(old, b, c uint64) uint64 { return operation(old&keep, b&keep, c) & keep }, nil
 }
 
-func (r reals) update(name string) scalar {
+func (r reals) update(name string, global bool) scalar {
 	if name != "add" {
 		return nil
 	}
 	add := r.rounded(operations["add"], nearest)
 	sum := func(old, b, _ uint64) uint64 { return add(old, b, b) }
-	if r.paired {
+	switch {
+	case r.paired:
 		return halves(sum)
+	case global && r.format == double: // a NaN passes as it is, even a signalling one
+		return func(old, b, _ uint64) uint64 {
+			if r.isNaN(old) || r.isNaN(b) {
+				return choice(b, old, truth(r.isNaN(b)))
+			}
+			return add(old, b, b)
+		}
 	}
 	return sum
 }

@@ -121,6 +121,9 @@ func findBit(f *form) plan {
 func findNthBit(f *form) plan {
 	return uniform(func(mask, base, offset uint64) uint64 {
 		left, step := int32s.value(offset), uint32(1)
+		if left == math.MinInt32 {
+			return 0
+		}
 		if left < 0 {
 			left, step = -left, math.MaxUint32
 		}
@@ -138,11 +141,20 @@ func findNthBit(f *form) plan {
 	}, f.nextType(), 3)
 }
 
+// countMask returns the bits of a field's position and length that the card reads.
+func countMask(t ptx.Type) uint64 {
+	if t.Bits() == 64 {
+		return math.MaxUint32
+	}
+	return math.MaxUint8
+}
+
 func extractField(f *form) plan {
 	t := f.nextType()
 	n := integerOf(t)
+	counted := countMask(t)
 	return perLane(func(a, position, length uint64) uint64 {
-		position, length = position&0xFF, length&0xFF
+		position, length = position&counted, length&counted
 		if length == 0 {
 			return 0
 		}
@@ -156,9 +168,10 @@ func extractField(f *form) plan {
 
 func insertField(f *form) plan {
 	t := f.nextType()
+	counted := countMask(t)
 	return ofFour(func(a, b, position, length uint64) uint64 {
-		field := ones(int(length&0xFF)) << (position & 0xFF)
-		return b&^field | a<<(position&0xFF)&field
+		field := ones(int(min(length&counted, 64))) << (position & counted)
+		return b&^field | a<<(position&counted)&field
 	}, t, t, t, ptx.U32, ptx.U32)
 }
 

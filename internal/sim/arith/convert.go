@@ -35,10 +35,12 @@ func (f *form) widened(t ptx.Type) ptx.Type {
 	return t
 }
 
-// conversion takes ftz, which applies only to the side that is float32.
+// conversion takes ftz, which applies only to the side that is float32, and not on the way to half.
 func (f *form) conversion(to, from format) (result, source reals) {
 	flushes := f.take("ftz")
-	return reals{format: to, flushes: flushes && to == single}, reals{format: from, flushes: flushes && from == single}
+	result = reals{format: to, flushes: flushes && to == single}
+	source = reals{format: from, flushes: flushes && from == single && to != half}
+	return result, source
 }
 
 func (f *form) integerToInteger(to, from integer) scalar {
@@ -98,15 +100,22 @@ func (f *form) realToReal(to, from reals) scalar {
 		mode, _ = f.takeRounding("")
 	}
 	clamp := f.clamping(to.format)
+	if len(f.Modifiers) == 2 && to.bits >= from.bits && to.bias() == from.bias() { // the card only moves the bits
+		return func(a, _, _ uint64) uint64 { return a << (to.bits - from.bits) }
+	}
 	return func(a, _, _ uint64) uint64 {
 		x := from.read(a)
 		if math.IsNaN(x) {
-			return clamp(convertNaN(to.format, from.format, a))
+			return clamp(convertNaN(to.format, from.format, choice(from.nan(), a, truth(from.flushes))))
 		}
 		if toWhole {
 			x = mode.whole(x)
 		}
-		return clamp(to.flushed(to.round(x, mode)))
+		result := to.round(x, mode)
+		if to.flushes {
+			result = to.flushTiny(result, to.roomier().round(x, mode))
+		}
+		return clamp(result)
 	}
 }
 
@@ -129,7 +138,7 @@ func move(f *form) plan {
 		return plan{run: copyAll(lanes, t.Bits()), results: repeat(t, lanes), sources: repeat(t, lanes)}
 	case results == 1 && sources == 1:
 		return uniform(func(a, _, _ uint64) uint64 { return a }, t, 1)
-	case part == "":
+	case part == "" || len(f.Operands) != 2:
 		return plan{}
 	case results == 1:
 		return plan{run: pack(part.Bits()), results: repeat(t, 1), sources: repeat(part, sources)}

@@ -26,6 +26,7 @@ func (f format) bias() int        { return 1<<(f.bits-f.fraction-2) - 1 }
 func (f format) one() uint64      { return uint64(f.bias()) << f.fraction }
 func (f format) quiet() uint64    { return 1 << (f.fraction - 1) }
 
+func (f format) leastNormal() uint64       { return 1 << f.fraction }
 func (f format) magnitude(a uint64) uint64 { return a & (f.sign() - 1) }
 func (f format) isNaN(a uint64) bool       { return f.magnitude(a) > f.infinity() }
 
@@ -43,6 +44,19 @@ func (f format) flush(a uint64) uint64 {
 		return a & f.sign()
 	}
 	return a
+}
+
+// roomier returns the format with one more bit of exponent.
+func (f format) roomier() format { return format{bits: f.bits + 1, fraction: f.fraction} }
+
+// flushTiny flushes a result that is the least normal number only because subnormal ones are rounded coarsely.
+// It is given the same result in the roomier format.
+func (f format) flushTiny(result, finer uint64) uint64 {
+	roomier := f.roomier()
+	if roomier.magnitude(finer) < uint64(roomier.bias()-f.bias()+1)<<f.fraction {
+		return result & f.sign()
+	}
+	return result
 }
 
 // saturate clamps to [0, 1], and makes NaN zero.

@@ -66,6 +66,9 @@ func (r reals) rounded(o operation, mode rounding) scalar {
 		if r.format == double && double.isNaN(result) {
 			return passNaN(a, b, c)
 		}
+		if r.flushes && r.magnitude(result) == r.leastNormal() {
+			return r.flushTiny(result, o.in(r.roomier(), r.read(a), r.read(b), r.read(c), mode))
+		}
 		return r.flushed(result)
 	}
 }
@@ -139,7 +142,7 @@ func classify(f *form) plan {
 	if !isScalar {
 		return plan{}
 	}
-	infinity, leastNormal := of.infinity(), uint64(1)<<of.fraction
+	infinity, leastNormal := of.infinity(), of.leastNormal()
 	tests := map[string]func(magnitude uint64) bool{
 		"finite":     func(m uint64) bool { return m < infinity },
 		"infinite":   func(m uint64) bool { return m == infinity },

@@ -1,6 +1,9 @@
 package arith
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // Addressing says what a coordinate outside a texture reads.
 type Addressing uint8
@@ -20,13 +23,14 @@ type Texture struct {
 	Addressing [3]Addressing
 	Normalized bool
 	Linear     bool
+	Stored     Storage // matters only under linear filtering
 
 	// Texel returns the channels of a texel inside the shape, as the kernel sees them.
 	// Under linear filtering they are the bits of float32 numbers.
 	Texel func(x, y, z int) [4]uint32
 }
 
-// The card holds a coordinate with 8 bits after the point.
+// The card holds a position with 8 bits after the point.
 const (
 	weightBits = 8
 	wholeTexel = 1 << weightBits
@@ -37,58 +41,56 @@ func (t *Texture) Sample(at [3]float32) [4]uint32 {
 	var first, share [3]int
 	for axis := range t.Axes {
 		position := t.position(axis, at[axis])
-		if t.Linear {
-			fixed := int(math.Floor(position*wholeTexel+0.5)) - wholeTexel/2
-			first[axis], share[axis] = fixed>>weightBits, fixed&(wholeTexel-1)
-		} else {
+		if !t.Linear {
 			first[axis] = int(math.Floor(position))
+			continue
 		}
+		fixed := int(math.Floor(position*wholeTexel+0.5)) - wholeTexel/2
+		if !t.repeats(axis) && t.Addressing[axis] != Border {
+			fixed = min(max(fixed, 0), (t.Shape[axis]-1)*wholeTexel)
+		}
+		first[axis], share[axis] = fixed>>weightBits, fixed&(wholeTexel-1)
 	}
-	if share == [3]int{} {
+	if !t.Linear {
 		return t.Fetch(first)
 	}
-	return t.blend(first, share)
+	var corners [4][8]uint32 // for each channel
+	weights := weightsOf(share)
+	for corner, weight := range weights {
+		if weight == 0 {
+			continue
+		}
+		texel := t.Fetch([3]int{first[0] + corner&1, first[1] + corner>>1&1, first[2] + corner>>2})
+		for channel, value := range texel {
+			corners[channel][corner] = value
+		}
+	}
+	var channels [4]uint32
+	for channel := range channels {
+		channels[channel] = t.Stored.blend(corners[channel], weights)
+	}
+	return channels
 }
 
 // position returns a coordinate in texels, within a range that keeps its meaning.
 func (t *Texture) position(axis int, coordinate float32) float64 {
-	x := float64(coordinate)
+	x := single.value(single.flush(uint64(math.Float32bits(coordinate))))
 	size := float64(t.Shape[axis])
-	switch {
-	case math.IsNaN(x) || t.repeats(axis) && !finite(x):
+	if math.IsNaN(x) || t.repeats(axis) && !finite(x) {
 		return 0
-	case t.repeats(axis):
-		return math.Mod(x, 2) * size
-	case t.Normalized:
+	}
+	if t.Normalized {
+		kept := max(21, bits.Len(uint(t.Shape[axis]-1))+weightBits) // after the point
+		x = math.Ldexp(math.Floor(math.Ldexp(x, kept)), -kept)
+		if t.repeats(axis) {
+			return math.Mod(x, 2) * size
+		}
 		x *= size
 	}
 	return min(max(x, -1), size+1)
 }
 
 func (t *Texture) repeats(axis int) bool { return t.Normalized && t.Addressing[axis] >= Wrap }
-
-func (t *Texture) blend(first, share [3]int) [4]uint32 {
-	var sums [4]float64
-	for corner := range 1 << t.Axes {
-		at, weight := first, 1.0
-		for axis := range t.Axes {
-			upper := corner >> axis & 1
-			at[axis] += upper
-			weight *= float64([2]int{wholeTexel - share[axis], share[axis]}[upper]) / wholeTexel
-		}
-		if weight == 0 {
-			continue
-		}
-		for channel, value := range t.Fetch(at) {
-			sums[channel] += weight * single.value(uint64(value))
-		}
-	}
-	var channels [4]uint32
-	for channel, sum := range sums {
-		channels[channel] = uint32(single.round(sum, nearest))
-	}
-	return channels
-}
 
 // Fetch returns the channels of the texel at whole coordinates, which may lie outside the shape.
 func (t *Texture) Fetch(at [3]int) [4]uint32 {
@@ -127,13 +129,4 @@ func CubeFace(direction [3]float32) (face int, at [3]float32) {
 		face, major, s, t = 0, x, -z/x, -y/abs(x)
 	}
 	return face + int(truth(major < 0)), [3]float32{(s + 1) / 2, (t + 1) / 2}
-}
-
-// Half returns the float32 bits of a half-precision channel.
-func Half(channel uint16) uint32 { return uint32(single.round(half.value(uint64(channel)), nearest)) }
-
-// Scaled returns the float32 bits of an integer channel that is read as a real: in [0, 1], or [-1, 1] if it is signed.
-func Scaled(channel uint32, bits int, signed bool) uint32 {
-	n := integer{bits: bits, signed: signed}
-	return math.Float32bits(max(float32(n.value(uint64(channel)))/float32(n.highest()), -1))
 }

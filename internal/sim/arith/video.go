@@ -107,6 +107,12 @@ func video(f *form) plan {
 	if v.operation == nil || len(to) != 1 || len(x) != 1 || len(y) != 1 {
 		return plan{}
 	}
+	// For these the H100 does not do what PTX defines.
+	overflows := f.Opcode == "vadd" || f.Opcode == "vsub" || f.Opcode == "vshl"
+	compares := f.Has("min") || f.Has("max")
+	if v.resultSelector != "" || overflows && compares || f.Opcode == "vadd" && v.saturates && !v.resultSigned {
+		return plan{}
+	}
 	second := videoOperations[f.choose("add", "min", "max")]
 	last := integer{bits: 32, signed: v.resultSigned}
 	p := uniform(func(a, b, c uint64) uint64 {
@@ -114,7 +120,7 @@ func video(f *form) plan {
 		if second != nil {
 			return uint64(second(result, last.value(c)))
 		}
-		return to[0].into(c, uint64(result))
+		return uint64(result)
 	}, ptx.B32, min(len(f.Operands)-1, 3))
 	p.selects = true
 	return p

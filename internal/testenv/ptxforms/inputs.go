@@ -64,6 +64,9 @@ func draw(t ptx.Type, random *rand.Rand) uint64 {
 	if kind>>4&1 == 0 { // few digits, which make ties and exact results
 		fraction &= math.MaxUint64 << (kind >> 8 % uint64(l.fraction))
 	}
+	if kind>>5&3 == 0 { // just under a rounder number
+		fraction = (fraction - 1 - kind>>48%2<<(kind>>50%uint64(l.fraction))) & (1<<l.fraction - 1)
+	}
 	spread := kind >> 16
 	exponent := [...]uint64{
 		l.power(int(spread%8) - 4),
@@ -80,7 +83,8 @@ func draw(t ptx.Type, random *rand.Rand) uint64 {
 // A second value lies above each: the other half of a pair, or bits that must not matter.
 func (f *Form) Inputs() []Input {
 	inputs := make([]Input, Cases)
-	for k, t := range f.Types() {
+	types := f.Types()
+	for k, t := range types {
 		if t == "" {
 			continue
 		}
@@ -94,7 +98,7 @@ func (f *Form) Inputs() []Input {
 		for i := range inputs {
 			value := draw(element, random)
 			switch {
-			case k == 0 && i < edgeCount*edgeCount && (i < edgeCount || f.Types()[1] != ""):
+			case k == 0 && i < edgeCount*edgeCount && (i < edgeCount || types[1] != ""):
 				value = special[i%edgeCount]
 			case k == 1 && i < edgeCount*edgeCount:
 				value = special[i/edgeCount]

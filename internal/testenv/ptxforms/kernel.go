@@ -74,5 +74,7 @@ func (f *Form) core() string {
 		sources = "b, c"
 	}
 	access := fmt.Sprintf("volatile.%s.b%d", space, f.op.Types[0].Bits())
-	return fmt.Sprintf("st.%[1]s %[2]s, a; %[3]s d, %[2]s, %[4]s; ld.%[1]s d, %[2]s", access, address, f.Text, sources)
+	// b passes through memory, because the assembler takes the upper half of a pair from the wrong word of %3.
+	const format = "st.%[1]s %[2]s, b; ld.%[1]s b, %[2]s; st.%[1]s %[2]s, a; %[3]s d, %[2]s, %[4]s; ld.%[1]s d, %[2]s"
+	return fmt.Sprintf(format, access, address, f.Text, sources)
 }
