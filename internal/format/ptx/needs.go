@@ -1,10 +1,7 @@
 package ptx
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
@@ -21,101 +18,105 @@ type Needs struct {
 	Untraced       backend.ImageUse            // the use of a handle that comes from neither
 }
 
-var (
-	gridWorkspace = regexp.MustCompile(`%envreg[12]\b`)
-	externShared  = regexp.MustCompile(`\.extern\s+\.shared\s[^;]*?([\w$]+)\[\]`)
-	variable      = regexp.MustCompile(`(?m)^[^(\n]*\.(?:global|const)\s[^;=\[]*?([\w$]+)\s*[\[=;]`)
-	operand       = regexp.MustCompile(`[%\w$]+(?:\+-?\d+)?`)
-)
-
 // ReadNeeds reads a kernel's code.
-func ReadNeeds(text, kernel string) Needs {
-	text = comment.ReplaceAllString(text, "")
+func ReadNeeds(text, name string) Needs {
 	var needs Needs
-	t := tracer{from: map[string][]string{}}
-	shared := externShared.FindAllStringSubmatch(text, -1)
-	functions := []string{kernel}
-	for i := 0; i < len(functions); i++ {
-		code := body(text, functions[i])
-		for _, m := range callee.FindAllStringSubmatch(code, -1) {
-			if !slices.Contains(functions, m[1]) {
-				functions = append(functions, m[1])
-			}
-		}
-		needs.GridSync = needs.GridSync || gridWorkspace.MatchString(code)
-		for _, m := range shared {
-			mention := regexp.MustCompile(`[\s\[]` + regexp.QuoteMeta(m[1]) + `[\];+]`)
-			needs.DynamicShared = needs.DynamicShared || mention.MatchString(code)
-		}
-		if strings.Contains(text, "tex.") || strings.Contains(text, "tld4.") || strings.Contains(text, ".b.") {
-			t.read(functions[i], code)
+	kernel := find(text, name)
+	if kernel == nil {
+		return needs
+	}
+	t := tracer{from: map[holder][]holder{}}
+	for _, f := range kernel.Reached() {
+		needs.Malloc = needs.Malloc || f.Name == "malloc"
+		for i := range f.Body {
+			needs.note(f.Body[i].Operands)
+			t.read(f, &f.Body[i])
 		}
 	}
-	needs.Malloc = slices.Contains(functions, "malloc")
-	t.conclude(&needs, text, kernel)
+	t.conclude(&needs, kernel)
 	return needs
+}
+
+func (n *Needs) note(operands []Operand) {
+	for _, o := range operands {
+		n.GridSync = n.GridSync || o.Name == "%envreg1" || o.Name == "%envreg2"
+		n.DynamicShared = n.DynamicShared || o.Kind == Symbol && o.Variable.Space == Shared && o.Variable.Size == 0
+		n.note(o.Elements)
+	}
 }
 
 // tracer follows the handles of images back to where they come from, whatever the order of the instructions.
 type tracer struct {
-	from map[string][]string // what each register or parameter may be copied or loaded from
+	from map[holder][]holder // what each may be copied or loaded from
 	uses []handleUse
 }
 
+// holder is a function's register, or a place in a variable or a parameter.
+type holder struct {
+	function *Function
+	register int
+	variable *Variable
+	offset   int64
+}
+
+// holderOf returns the holder that an operand names, or else the zero one.
+func holderOf(f *Function, o Operand) holder {
+	switch o.Kind {
+	case Named:
+		return holder{function: f, register: o.Register}
+	case Symbol:
+		return holder{variable: o.Variable, offset: o.Offset}
+	case Address:
+		base := holderOf(f, o.Elements[0])
+		base.offset = o.Offset
+		return base
+	}
+	return holder{}
+}
+
 type handleUse struct {
-	register string
+	handle holder
 	backend.ImageUse
 }
 
-// read notes the copies and the uses of handles in one function.
-func (t *tracer) read(function, code string) {
-	passed := map[string]string{} // for the next call
-	for statement := range strings.SplitSeq(code, ";") {
-		at := instruction.FindStringSubmatchIndex(statement + ";")
-		if at == nil {
-			continue
-		}
-		words := strings.Split(statement[at[2]:at[3]], ".")
-		rest := statement[at[3]:]
-		operands := operandsOf(function, rest)
-		if len(operands) < 2 {
-			continue
-		}
-		switch words[0] {
-		case "mov", "ld", "ldu", "cvta", "selp":
-			t.from[operands[0]] = append(t.from[operands[0]], operands[1:]...)
-		case "st":
-			passed[operands[0]] = operands[1]
-		case "call":
-			t.call(statement, passed)
-		case "tex", "tld4", "suld", "sust", "sured":
-			_, address, _ := strings.Cut(rest, "[")
-			t.uses = append(t.uses, handleUse{register: operandsOf(function, address)[0], ImageUse: useOf(words)})
-		}
+func (t *tracer) copy(to, from holder) {
+	if to != (holder{}) {
+		t.from[to] = append(t.from[to], from)
 	}
 }
 
-// operandsOf returns the names in some text. A register's is made unique by its function.
-func operandsOf(function, text string) []string {
-	names := operand.FindAllString(text, -1)
-	for i, name := range names {
-		names[i] = strings.TrimSuffix(name, "+0")
-		if name[0] == '%' {
-			names[i] = function + names[i]
+// read notes an instruction's copy or use of a handle.
+func (t *tracer) read(f *Function, in *Instruction) {
+	if len(in.Operands) < 2 {
+		return
+	}
+	switch in.Opcode {
+	case "mov", "ld", "ldu", "cvta", "selp", "st":
+		if in.Opcode == "st" && in.Space() != Param {
+			return
+		}
+		for _, source := range in.Operands[1:] {
+			t.copy(holderOf(f, in.Operands[0]), holderOf(f, source))
+		}
+	case "call":
+		t.call(f, in.Operands)
+	case "tex", "tld4", "suld", "sust", "sured":
+		at := slices.IndexFunc(in.Operands, func(o Operand) bool { return o.Kind == Address })
+		if at >= 0 && len(in.Modifiers) >= 2 {
+			t.uses = append(t.uses, handleUse{handle: holderOf(f, in.Operands[at]), ImageUse: useOf(in)})
 		}
 	}
-	return names
 }
 
 // call copies a call's arguments to its function's parameters.
-func (t *tracer) call(statement string, passed map[string]string) {
-	at := callee.FindStringSubmatchIndex(statement)
-	if at == nil {
+func (t *tracer) call(caller *Function, operands []Operand) {
+	at := slices.IndexFunc(operands, func(o Operand) bool { return o.Kind == Callee })
+	if at < 0 || at == len(operands)-1 {
 		return
 	}
-	for i, argument := range operand.FindAllString(statement[at[1]:], -1) {
-		param := fmt.Sprintf("%s_param_%d", statement[at[2]:at[3]], i)
-		t.from[param] = append(t.from[param], passed[argument])
+	params, arguments := operands[at].Function.Params, operands[at+1].Elements
+	for i := range min(len(params), len(arguments)) {
+		t.copy(holder{variable: params[i]}, holderOf(caller, arguments[i]))
 	}
 }
 
@@ -124,36 +125,37 @@ var forms = map[string]backend.ImageForm{
 	"a1d": backend.Image1DLayered, "a2d": backend.Image2DLayered, "cube": backend.ImageCubemap,
 }
 
-// useOf reads the parts of an instruction's name, such as tex.2d.v4.f32.f32.
+// useOf reads an instruction such as tex.2d.v4.f32.f32.
 // A texture's ends in the types of its result and of its coordinates.
-func useOf(words []string) backend.ImageUse {
-	use := backend.ImageUse{Writes: strings.HasPrefix(words[0], "su")}
-	for _, word := range words {
-		if form, found := forms[word]; found {
+func useOf(in *Instruction) backend.ImageUse {
+	use := backend.ImageUse{Writes: strings.HasPrefix(in.Opcode, "su")}
+	for _, modifier := range in.Modifiers {
+		if form, found := forms[modifier]; found {
 			use.Form = form
 		}
 	}
 	if use.Writes {
 		return use
 	}
-	result, coordinates := words[len(words)-2], words[len(words)-1]
-	if use.Form == backend.Image1D && coordinates == "s32" {
+	last := len(in.Modifiers) - 1
+	result, coordinates := Type(in.Modifiers[last-1]), Type(in.Modifiers[last])
+	if use.Form == backend.Image1D && coordinates == S32 {
 		use.Form = backend.ImageBuffer
 	}
 	use.Sees = backend.Integers
-	if strings.HasPrefix(result, "f") {
+	if result.Float() {
 		use.Sees = backend.Reals
 	}
 	return use
 }
 
-// origins returns all that a register's value may come from.
-func (t *tracer) origins(register string) []string {
-	all := []string{register}
+// origins returns all that a holder's value may come from.
+func (t *tracer) origins(start holder) []holder {
+	all := []holder{start}
 	for i := 0; i < len(all); i++ {
-		for _, name := range t.from[all[i]] {
-			if !slices.Contains(all, name) {
-				all = append(all, name)
+		for _, origin := range t.from[all[i]] {
+			if !slices.Contains(all, origin) {
+				all = append(all, origin)
 			}
 		}
 	}
@@ -161,26 +163,23 @@ func (t *tracer) origins(register string) []string {
 }
 
 // conclude gives each use to the kernel's parameters and the variables that its handle may come from.
-func (t *tracer) conclude(needs *Needs, text, kernel string) {
+func (t *tracer) conclude(needs *Needs, kernel *Function) {
 	if t.uses == nil {
 		return
 	}
 	needs.ImageParams = map[int]backend.ImageUse{}
 	needs.ImageVariables = map[string]backend.ImageUse{}
-	variables := map[string]bool{}
-	for _, m := range variable.FindAllStringSubmatch(text, -1) {
-		variables[m[1]] = true
-	}
 	for _, use := range t.uses {
 		traced := false
-		for _, name := range t.origins(use.register) {
-			number, isParam := strings.CutPrefix(name, kernel+"_param_")
-			index, err := strconv.Atoi(number)
-			switch {
-			case isParam && err == nil:
+		for _, origin := range t.origins(use.handle) {
+			v := origin.variable
+			switch index := slices.Index(kernel.Params, v); {
+			case v == nil || origin.offset != 0:
+				continue
+			case index >= 0:
 				needs.ImageParams[index] = use.ImageUse
-			case variables[name]:
-				needs.ImageVariables[name] = use.ImageUse
+			case v.Space == Global || v.Space == Const:
+				needs.ImageVariables[v.Name] = use.ImageUse
 			default:
 				continue
 			}
