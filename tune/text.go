@@ -161,7 +161,7 @@ func (out *textWriter) groups(w Winner) {
 			"or add `compare: sum` to partial sums")
 		return
 	}
-	out.line("  add a reference (`expect` or `reference:`) to find which is right; " +
+	out.line("  add a reference (`expect`, `reference:` or T1's ReferenceArguments) to find which is right; " +
 		"list a parameter that is meant to change the result under `problem:`, or fix it with --param; " +
 		"or add `compare: sum` to partial sums")
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -169,7 +170,17 @@ func judgeTuning(screened []results.Row, answers []tune.Answer) error {
 	if !slices.ContainsFunc(rows, ran) {
 		return errors.New("no configuration could run")
 	}
+	if slices.ContainsFunc(rows, func(row results.Row) bool { return row.Timed() }) {
+		rows = slices.DeleteFunc(rows, outgrowsTheDevice)
+	}
 	return judge(rows)
+}
+
+var tooMuchMemory = regexp.MustCompile(`uses too much (shared|local) data`)
+
+// outgrowsTheDevice reports whether a configuration failed to compile for want of memory, which is no mistake.
+func outgrowsTheDevice(row results.Row) bool {
+	return row.Status == results.BuildError && tooMuchMemory.MatchString(row.Message)
 }
 
 // keepHeap tells the C library to keep freed memory. Compilers on many threads

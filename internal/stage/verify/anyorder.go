@@ -15,15 +15,19 @@ const sortable = 1 << 24
 
 // pairOff compares a buffer with a reference in any order.
 func pairOff(b *load.Buffer, rule match.Rule, ref *reference) (match.Pairing, error) {
-	want, err := ref.whole(b.Buffer)
-	if err != nil {
-		return match.Pairing{}, err
-	}
-	got, err := b.Snapshot()
+	want, got, err := bothWhole(b, ref)
 	if err != nil {
 		return match.Pairing{}, err
 	}
 	return rule.CompareAnyOrder(want, got), nil
+}
+
+func bothWhole(b *load.Buffer, ref *reference) (want workload.Chunk, got []byte, err error) {
+	want, err = ref.whole(b.Buffer)
+	if err == nil {
+		got, err = b.Snapshot()
+	}
+	return want, got, err
 }
 
 // onlyOrderDiffers reports whether an output that differs from a reference has the same elements.
@@ -31,8 +35,11 @@ func onlyOrderDiffers(b *load.Buffer, rule match.Rule, ref *reference) (bool, er
 	if b.AnyOrder || b.Count > sortable {
 		return false, nil
 	}
-	pairing, err := pairOff(b, rule, ref)
-	return !pairing.Wrong, err
+	want, got, err := bothWhole(b, ref)
+	if err != nil {
+		return false, err
+	}
+	return rule.MayPairOff(want, got) && !rule.CompareAnyOrder(want, got).Wrong, nil
 }
 
 // describeUnpaired returns the elements that found no partner: the output's own
