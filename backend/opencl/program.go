@@ -33,7 +33,7 @@ func (d *device) options(source backend.Source) []string {
 		options = append(options, "-cl-kernel-arg-info")
 	}
 	if source.Verbose && d.isNVIDIA() {
-		options = append(options, "-cl-nv-verbose")
+		options = append(options, "-cl-nv-verbose", "-nv-line-info")
 	}
 	for _, folder := range source.Include {
 		if strings.Contains(folder, " ") {
