@@ -12,6 +12,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/nvrtc"
 	"github.com/twinbench/twinbench/internal/format/cdecl"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
 )
 
 //go:embed references.h
@@ -39,9 +40,12 @@ var (
 // device code, then by nvcc. It reports whether the build depends only on NVRTC and the source.
 func (t toolchain) firstBuild(source backend.Source) (b build, byNVRTC bool, err error) {
 	p, err := t.parse(source)
-	if err != nil { // past a limit, which the compiler may not have
+	if errors.Is(err, preprocess.ErrLong) {
 		b, err = t.withNVRTC(source, additions{})
 		return b, true, refusal(err, b.Log, "")
+	}
+	if err != nil {
+		return build{}, false, &backend.BuildError{Log: "error: " + err.Error()}
 	}
 	if p.needsCut() {
 		return t.cutBuild(p, false)

@@ -147,17 +147,18 @@ func TestMistakesInAnOldProgramKeepTheirLines(t *testing.T) {
 func TestRefusalsSayWhatToDo(t *testing.T) {
 	t.Setenv(nvrtc.NVCCEnvVar, "none")
 	for text, want := range map[string]string{
-		`#include "absent.h"`:                                              "nor any kernel; it may be in a header that was not found: absent.h",
-		"__global__ void full() {}":                                        "it does not define fill; its kernels are: full",
-		"__global__ void fill() {\n int x = y; }":                          `user.cu(2): error: identifier "y" is undefined`,
-		"__global__ void fill() {}\n__device__ int f(;":                    "user.cu(2): error",
-		"void f() {\n__global__ void fill() {}":                            "user.cu(2): error",
-		"__global__ void fill() {}\nnonsense here":                         "user.cu(2): error",
-		"this is no code;\nint n;\n__global__ void fill() {}":              "user.cu(1): error",
-		"__global__ void fill() { cudaFree(0); }":                          "calls the CUDA runtime is not supported",
-		"__device__ void fill() {}":                                        "fill is not a kernel",
-		"int main() {}\n__global__ void fill() { std::pair<int, int> p; }": "nvcc may, and is not installed",
-		"namespace a { __global__ void fill() {} }":                        "its kernels are: a::fill",
+		`#include "absent.h"`:                                                           "nor any kernel; it may be in a header that was not found: absent.h",
+		"__global__ void full() {}":                                                     "it does not define fill; its kernels are: full",
+		"__global__ void fill() {\n int x = y; }":                                       `user.cu(2): error: identifier "y" is undefined`,
+		"__global__ void fill() {}\n__device__ int f(;":                                 "user.cu(2): error",
+		"void f() {\n__global__ void fill() {}":                                         "user.cu(2): error",
+		"__global__ void fill() {}\nnonsense here":                                      "user.cu(2): error",
+		"this is no code;\nint n;\n__global__ void fill() {}":                           "user.cu(1): error",
+		"__global__ void fill() { cudaFree(0); }":                                       "calls the CUDA runtime is not supported",
+		"#define F(x) x x\n" + strings.Repeat("F(", 60) + "1" + strings.Repeat(")", 60): "user.cu:2: at F, the macros pass",
+		"__device__ void fill() {}":                                                     "fill is not a kernel",
+		"int main() {}\n__global__ void fill() { std::pair<int, int> p; }":              "nvcc may, and is not installed",
+		"namespace a { __global__ void fill() {} }":                                     "its kernels are: a::fill",
 		"__global__ void fill(int) {}\n__global__ void fill(const float *) {}": `fill is overloaded; ` +
 			`pick one with kernel: "(void (*)(int))fill" or kernel: "(void (*)(const float *))fill"`,
 		"template <class T, int N> __global__ void fill() {}\nint main() { fill<char, 2 * 4><<<1, 1>>>(); }": `fill is ` +

@@ -3,6 +3,7 @@
 package preprocess
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,9 @@ const (
 	maxTokens = 4_000_000 // in a source, and apart from those in all that its macros give on the way
 	maxDepth  = 200       // of headers within headers, and of macros within arguments
 )
+
+// ErrLong means that a source has too many tokens, as a large table has. A compiler may well take it.
+var ErrLong = errors.New("over the limit")
 
 // File is a source as the compiler's parser gets it, with what was learnt on the way.
 type File struct {
@@ -111,7 +115,7 @@ func Text(path, text string, options Options) (*File, error) {
 		t.index = int32(len(r.Tokens))
 		r.Tokens = append(r.Tokens, t)
 		if len(r.Tokens) > maxTokens {
-			r.fail(t, "the source is over the limit of %d tokens", maxTokens)
+			r.err = fmt.Errorf("%s is %w of %d tokens", path, ErrLong, maxTokens)
 		}
 	}
 	if r.err != nil {
