@@ -96,7 +96,7 @@ func (j *Job) programs() []*program {
 func (j *Job) completed(source backend.Source, kernels []string) backend.Source {
 	source.Kernels = kernels
 	source.Math = j.Trial.Case.Math
-	source.LineInfo = j.options.ForChecker
+	source.LineInfo = j.options.ForChecker || j.options.Inspect
 	source.CacheDir = j.options.KernelCache
 	source.Verbose = j.options.Inspect
 	return source
