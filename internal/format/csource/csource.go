@@ -60,6 +60,3 @@ func Split(list string) []string {
 	}
 	return parts
 }
-
-// Unqualified returns a name without its namespaces.
-func Unqualified(name string) string { return name[strings.LastIndex(name, ":")+1:] }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/format/cdecl"
-	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
@@ -50,7 +49,7 @@ var (
 
 // likeness says how much speaks for two kernels being twins: their names, their buffers' names and their types.
 func likeness(a, b *cdecl.Function) float64 {
-	x, y := cdecl.Unqualified(a.Name), csource.Unqualified(b.Name)
+	x, y := cdecl.Unqualified(a.Name), cdecl.Unqualified(b.Name)
 	pieces := func(name string) []string {
 		return mapped(namePieces.FindAllString(name, -1), strings.ToLower)
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/format/cdecl"
-	"github.com/twinbench/twinbench/internal/format/csource"
 	"github.com/twinbench/twinbench/internal/format/preprocess"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
@@ -168,7 +167,7 @@ func (s *source) find(name string) *cdecl.Function {
 	}
 	name, _, _ = strings.Cut(name, "<")
 	for _, f := range s.Kernels() {
-		if cdecl.Unqualified(f.Name) == csource.Unqualified(strings.TrimSpace(name)) {
+		if cdecl.Unqualified(f.Name) == cdecl.Unqualified(strings.TrimSpace(name)) {
 			return f
 		}
 	}
