@@ -124,15 +124,17 @@ func (d *draft) loopOf(test poly.Cond, first *step) *loop {
 	})
 	counted := slices.ContainsFunc(inside, func(s *step) bool { return s.counts(counter) })
 	l := &loop{swap: d.swapped(counter)}
-	if !counted && l.swap == nil && len(inside) == 1 {
+	passes, known := d.passes(test)
+	if !known {
+		l.flag = d.flagOf(inside)
+	}
+	if !counted && l.swap == nil && l.flag == nil && len(inside) == 1 {
 		return nil
 	}
-	passes, known := d.passes(test)
 	place := fmt.Sprintf("%s:%d", filepath.Base(first.launch.At.File), first.launch.At.Line)
 	switch {
-	case !known && d.flagOf(inside) != nil:
+	case l.flag != nil:
 		passes = poly.Int(mostFlaggedPasses)
-		l.flag = d.flagOf(inside)
 		l.note = "at most; the host code goes on as long as the kernels set " + l.flag.name
 	case !known:
 		passes = poly.Int(fewPasses)

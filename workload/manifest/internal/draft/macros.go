@@ -37,10 +37,8 @@ func (d *draft) bindMacros(k, lead *kernel) {
 		switch _, bound := k.values[name]; {
 		case bound:
 		case isSide && k.regions[image] != nil && k.regions[image].image:
-			key := k.regions[image].name + "." + axis
-			sideName := map[string]string{"x": "width", "y": "height", "z": "depth"}[axis]
-			k.values[name] = d.symbol("side "+axis, infer.Symbol{Name: sideName})
-			d.sides[key] = k.values[name].Atom().Name
+			k.values[name] = d.imageSide(strings.Index("xyz", axis))
+			d.sides[k.regions[image].name+"."+axis] = k.values[name].Atom().Name
 		case k.trace.Macros[name] != "":
 			k.values[name] = d.macro(k, lead, name)
 			k.macros = append(k.macros, name)
@@ -165,4 +163,15 @@ func (s *source) undefinedLengths() []string {
 		}
 	}
 	return names
+}
+
+// imageSide returns the symbol for what a kernel gets by asking an image for its size: a scalar named so, or a new one.
+func (d *draft) imageSide(axis int) poly.Poly {
+	for _, symbol := range d.symbols {
+		if infer.NamesSide(symbol.Name, axis) {
+			return poly.Named(symbol.Name)
+		}
+	}
+	name := []string{"width", "height", "depth"}[axis]
+	return d.symbol("side "+name, infer.Symbol{Name: name})
 }

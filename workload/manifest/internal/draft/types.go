@@ -1,11 +1,13 @@
 package draft
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
+	"github.com/twinbench/twinbench/internal/format/preprocess"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
@@ -106,4 +108,40 @@ func (d *draft) undefinedTypes(s *source) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// listFields spells a struct as a list of fields, with a whole number in place of each pointer.
+// It fails if the device's code mentions one of those.
+func (s *source) listFields(t cdecl.Type) (string, bool) {
+	var items []string
+	for _, field := range t.Record.AllFields() {
+		element := field.Type
+		element.Dims = nil
+		typ := quote(spellType(element))
+		switch {
+		case pointerIn(element, 0) != "", field.Bits > 0, field.Name == "", len(field.Type.Dims) > 1:
+			return "", false
+		case element.Pointers > 0 && s.deviceMentions(field.Name):
+			return "", false
+		case element.Pointers > 0:
+			typ = "ulong"
+		}
+		if field.Type.Dims != nil {
+			typ += fmt.Sprint(", count: ", field.Type.Dims[0])
+		}
+		items = append(items, fmt.Sprintf("{name: %s, type: %s}", field.Name, typ))
+	}
+	return "[" + strings.Join(items, ", ") + "]", !t.Record.Union
+}
+
+func (s *source) deviceMentions(field string) bool {
+	for _, f := range s.Functions {
+		for i, t := range f.Body {
+			isMember := t.Text == "." || t.Text == "->"
+			if f.Side != cdecl.Host && isMember && preprocess.At(f.Body, i+1).Text == field {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -187,7 +187,10 @@ func (w *writer) writeSizes() {
 		w.writeLaunch("", w.steps[0].kernels[0])
 		constraints = append(constraints, fixedLocal(w.Launches[0].Local)...)
 	}
-	if constraints != nil {
+	for _, c := range w.Unmet {
+		w.line("# %sno sizes were found with %s (%s); is that needed?", ToDo, spellCondition(c.Cond), c.Why)
+	}
+	if len(constraints) > 0 {
 		w.line("constraints:")
 	}
 	for _, c := range constraints {

@@ -178,6 +178,9 @@ func (w *writer) spellTypeOf(k *kernel, t cdecl.Type) (text, doubt string) {
 	case k.source.isUndefined(t):
 		return quote("{" + t.Name + "}"), ""
 	case pointerIn(t, 0) != "":
+		if fields, ok := k.source.listFields(t); ok {
+			return fields, fmt.Sprintf("%s, whose pointers no kernel uses", t.Name)
+		}
 		doubt = fmt.Sprintf("%sits field %s is a pointer, which cannot be filled; wrap the kernel in one that takes "+
 			"plain buffers", ToDo, pointerIn(t, 0))
 	}

@@ -2,6 +2,8 @@ package infer
 
 import (
 	"fmt"
+	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
@@ -74,10 +76,34 @@ func (s *solver) chooseCases() {
 			small[0] = 1000
 		}
 	}
-	s.Cases = [][]int64{s.nearestAllowed(small)}
+	s.Cases = [][]int64{s.firstCase(small)}
 	s.findLeastSizes()
-	s.Cases = [][]int64{s.nearestAllowed(small), s.nearestAllowed(slices.Repeat([]int64{large}, len(small)))}
-	s.Cases = slices.CompactFunc(s.Cases, slices.Equal)
+	s.Cases[0] = s.firstCase(small)
+	if second := s.nearestAllowed(slices.Repeat([]int64{large}, len(small))); s.allows(s.pointAt(second)) {
+		s.Cases = slices.CompactFunc(append(s.Cases, second), slices.Equal)
+	}
+}
+
+// firstCase returns sizes near the wanted ones that meet the constraints. It gives up those that no sizes seem to meet.
+func (s *solver) firstCase(wanted []int64) []int64 {
+	tries := [][]int64{wanted}
+	for _, size := range []int64{16, 256, 4, 1} {
+		tries = append(tries, slices.Repeat([]int64{size}, len(wanted)))
+	}
+	for _, sizes := range tries {
+		if allowed := s.nearestAllowed(sizes); s.allows(s.pointAt(allowed)) {
+			return allowed
+		}
+	}
+	sizes := s.nearestAllowed(wanted)
+	s.Constraints = slices.DeleteFunc(s.Constraints, func(c Constraint) bool {
+		isUnmet := !c.Holds(s.pointAt(sizes).value)
+		if isUnmet {
+			s.Unmet = append(s.Unmet, c)
+		}
+		return isUnmet
+	})
+	return s.nearestAllowed(wanted)
 }
 
 // needPowersOfTwo constrains a launch whose work-items find their partners by flipping a bit.
@@ -157,29 +183,43 @@ func estimate(x poly.Poly, p point) float64 {
 
 // nearestAllowed moves each size in turn to the nearest value that meets the constraints at every local size.
 func (s *solver) nearestAllowed(wanted []int64) []int64 {
-	const farthest = 1 << 14
-	var chosen []int64
-	allowed := func(value int64) bool {
-		p := s.pointAt(append(slices.Clone(chosen), value))
+	chosen := slices.Clone(wanted)
+	for i := range chosen {
+		p := s.pointAt(chosen[:i+1])
 		forbids := func(local []int64) bool { return !s.allows(point{sizes: p.sizes, local: local}) }
-		return s.allows(p) && !slices.ContainsFunc(s.Locals, forbids)
-	}
-	for _, value := range wanted {
-		candidates := []int64{value}
-		for step := int64(2); step <= farthest; step *= 2 { // round values come first
-			candidates = append(candidates, (value+step-1)/step*step)
-		}
-		for lower := int64(1 << 20); lower > 0; lower /= 2 {
-			if lower < value {
-				candidates = append(candidates, lower)
+		for value := range near(wanted[i]) {
+			p.sizes[s.Sizes[i]] = value
+			if s.allows(p) && !slices.ContainsFunc(s.Locals, forbids) {
+				chosen[i] = value
+				break
 			}
 		}
-		for step := range int64(farthest / 4) {
-			candidates = append(candidates, value+step, max(value-step, 1))
-		}
-		chosen = append(chosen, candidates[max(slices.IndexFunc(candidates, allowed), 0)])
 	}
 	return chosen
+}
+
+// near yields a value, then round ones above and below it, and then the rest around it.
+func near(value int64) iter.Seq[int64] {
+	const farthest = 1 << 12
+	return func(yield func(int64) bool) {
+		var round []int64
+		for step := int64(1); step <= 4*farthest; step *= 2 {
+			round = append(round, (value+step-1)/step*step)
+		}
+		for lower := int64(1) << (bits.Len64(uint64(value)) - 1); lower > 0; lower /= 2 {
+			round = append(round, lower)
+		}
+		for _, n := range round {
+			if !yield(n) {
+				return
+			}
+		}
+		for step := range int64(farthest) {
+			if !yield(value+step) || !yield(max(value-step, 1)) {
+				return
+			}
+		}
+	}
 }
 
 // findLeastSizes constrains the sizes that are too small for the kernels, and notes an index that is always negative.

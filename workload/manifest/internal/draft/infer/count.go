@@ -45,7 +45,7 @@ func (s *solver) ranges(k *kernel) poly.Ranges {
 		}
 		return poly.Poly{}, false
 	}
-	return poly.Ranges{Highest: highest, Typical: typical}
+	return poly.Ranges{Highest: highest, Typical: typical, Steps: &s.steps}
 }
 
 // findCounts makes each buffer as long as the kernels reach.

@@ -65,6 +65,7 @@ type Solution struct {
 	Locals      [][]int64 // for the launches that have none of their own
 	LocalNote   string
 	Constraints []Constraint
+	Unmet       []Constraint // for which no sizes were found
 	Values      map[string]Value
 	Launches    []Launch // one for each kernel
 	Buffers     map[string]*Contents
@@ -113,6 +114,7 @@ type solver struct {
 	square bool // the local size must be as high as it is wide
 
 	free    map[string]string // the size of each axis that no kernel says anything of, by dimensions and axis
+	steps   int               // that the searches for bounds may still take
 	highest map[load]poly.Poly
 	offsets map[load]int64         // for a buffer of rising offsets, what its last lacks of perRow times its count
 	needs   map[string][]poly.Poly // the counts that each buffer must reach
@@ -131,6 +133,9 @@ type kernel struct {
 	groups    []poly.Poly
 	extents   []poly.Poly // what the work-items of each axis cover
 }
+
+// mostSteps ends the search for the bounds of a huge kernel within seconds.
+const mostSteps = 40_000
 
 // attempt is a way to settle what the kernels leave open.
 type attempt struct {
@@ -156,6 +161,7 @@ func solve(p Problem, a attempt) *solver {
 	s := &solver{Problem: p, attempt: a, highest: map[load]poly.Poly{}, needs: map[string][]poly.Poly{}}
 	s.free = map[string]string{}
 	s.offsets = map[load]int64{}
+	s.steps = mostSteps
 	s.Values = map[string]Value{}
 	s.Solution.Buffers = map[string]*Contents{}
 	s.Launches = make([]Launch, len(p.Kernels))

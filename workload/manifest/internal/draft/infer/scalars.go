@@ -279,3 +279,6 @@ func (k *kernel) elementsInGroup() poly.Poly {
 	}
 	return k.sides[0].Scale(each)
 }
+
+// NamesSide reports whether a name is usual for the length along an axis.
+func NamesSide(name string, axis int) bool { return sideNames[axis].MatchString(name) }

@@ -240,6 +240,15 @@ func Only(x *Atom, value Poly) Substitution {
 
 // With returns p after a substitution, which sees each atom after those within it.
 func (p Poly) With(s Substitution) Poly {
+	changes := false
+	p.Walk(func(a *Atom) {
+		if !changes {
+			_, changes = s(a)
+		}
+	})
+	if !changes {
+		return p
+	}
 	var terms []Term
 	for _, t := range p.terms {
 		product := Int(t.Factor)

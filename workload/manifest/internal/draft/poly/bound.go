@@ -12,6 +12,9 @@ type Ranges struct {
 
 	// Typical gives a uniform atom a value, by which signs are told and bounds are compared.
 	Typical func(*Atom) int64
+
+	// Steps, if set, is how many steps all searches may still take. After that they find nothing.
+	Steps *int
 }
 
 // boundingSteps limits the search for the lowest bound.
@@ -31,7 +34,7 @@ func Larger(x, y Poly) Poly {
 	case covers(y, x):
 		return y
 	}
-	if alike := x.Where(func(t Term) bool { return len(t.Atoms) > 0 && y.factorOf(t) > 0 }); !alike.Is(0) {
+	if alike := x.Where(func(t Term) bool { return len(t.Atoms) > 0 && y.factorOf(t) > 0 }); !alike.Is(0) || x.Plus(y).Has(Greatest) {
 		return x.Plus(y.Minus(x).Where(func(t Term) bool { return t.Factor > 0 })) // the greater factor of each term
 	}
 	return Apply(Greatest, x, y)
@@ -81,7 +84,10 @@ func (b *bounder) upper(p Poly, guards []Cond) (Poly, bool) {
 		return p, true
 	}
 	b.steps--
-	if b.steps < -boundingSteps {
+	if b.Steps != nil {
+		*b.Steps--
+	}
+	if b.steps < -boundingSteps || b.Steps != nil && *b.Steps < 0 {
 		return Poly{}, false
 	}
 	var bounds []Poly

@@ -62,8 +62,8 @@ func (m *machine) callee(c call) *cdecl.Function {
 		return nil
 	}
 	var best *cdecl.Function
-	for _, f := range m.unit.Functions {
-		if !strings.HasSuffix(f.Name, c.name) || cdecl.Unqualified(f.Name) != c.name || !takes(f, len(c.Parts)-1) {
+	for _, f := range m.functions[c.name] {
+		if !takes(f, len(c.Parts)-1) || m.frame.isWithin(f) {
 			continue
 		}
 		suits := f.Side != cdecl.Host
@@ -206,4 +206,9 @@ func (m *machine) extreme(kind poly.Kind, x, y Value) Value {
 	v := number(poly.Apply(kind, m.whole(x), m.whole(y)))
 	v.real = x.real || y.real
 	return v
+}
+
+// isWithin reports whether a call of a function is under way. One pass of a recursion shows what all of them do.
+func (f *frame) isWithin(function *cdecl.Function) bool {
+	return f != nil && (f.function == function || f.caller.isWithin(function))
 }

@@ -29,11 +29,13 @@ type machine struct {
 	rehearsing bool // it only looks at what a loop does to its variables, and records nothing
 	statements int
 	atoms      int
+	functions  map[string][]*cdecl.Function // by their plain names
 	bodies     map[*cdecl.Function]*syntax.Node
 	globals    map[string]*variable
 	initial    map[*variable]Value // of the globals
 	alike      map[*Region]*Region // the second is used wherever the first is
 	stored     map[*Region]Value   // what an array of the kernel's own is filled with
+	vague      map[string]bool     // the regions and modes that have an access at an unknown place
 	dynamic    *Region
 }
 
@@ -71,16 +73,23 @@ type result struct {
 }
 
 func newMachine(unit *cdecl.Unit, options Options) *machine {
+	functions := map[string][]*cdecl.Function{}
+	for _, f := range unit.Functions {
+		name := cdecl.Unqualified(f.Name)
+		functions[name] = append(functions[name], f)
+	}
 	return &machine{
-		unit:    unit,
-		options: options,
-		kernel:  &Kernel{Macros: map[string]string{}},
-		state:   state{values: map[*variable]Value{}},
-		bodies:  map[*cdecl.Function]*syntax.Node{},
-		globals: map[string]*variable{},
-		initial: map[*variable]Value{},
-		alike:   map[*Region]*Region{},
-		stored:  map[*Region]Value{},
+		functions: functions,
+		vague:     map[string]bool{},
+		unit:      unit,
+		options:   options,
+		kernel:    &Kernel{Macros: map[string]string{}},
+		state:     state{values: map[*variable]Value{}},
+		bodies:    map[*cdecl.Function]*syntax.Node{},
+		globals:   map[string]*variable{},
+		initial:   map[*variable]Value{},
+		alike:     map[*Region]*Region{},
+		stored:    map[*Region]Value{},
 	}
 }
 

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -146,8 +147,12 @@ func (p *pointer) access(mode Mode, at *syntax.Node) Access {
 func (m *machine) record(p *pointer, mode Mode, at *syntax.Node) { m.recordAccess(p.access(mode, at)) }
 
 func (m *machine) recordAccess(a Access) {
-	const mostAccesses = 4000
-	if m.rehearsing || m.host != nil || a.Region.Place == Private || len(m.kernel.Accesses) > mostAccesses {
+	const mostAccesses = 1500
+	if m.rehearsing || m.host != nil || a.Region.Place == Private {
+		return
+	}
+	if len(m.kernel.Accesses) > mostAccesses {
+		m.recordVaguely(a)
 		return
 	}
 	a.Guards = slices.Clone(m.guards)
@@ -210,4 +215,14 @@ func (m *machine) update(n *syntax.Node, operator string, by Value) (before, aft
 	}
 	m.record(target, mode, n.Part(0))
 	return Value{}, Value{}
+}
+
+// recordVaguely notes only that some element is read or written, once a trace has grown too long.
+func (m *machine) recordVaguely(a Access) {
+	key := fmt.Sprint(a.Region.Name, a.Mode)
+	if !m.vague[key] {
+		m.vague[key] = true
+		a.Offset, a.Subscripts = m.unknown(), nil
+		m.kernel.Accesses = append(m.kernel.Accesses, a)
+	}
 }
