@@ -1,6 +1,9 @@
 package sim
 
-import "fmt"
+import (
+	"fmt"
+	"sync/atomic"
+)
 
 // Allocation is a piece of global or constant memory.
 type Allocation struct {
@@ -12,8 +15,8 @@ type Allocation struct {
 	size    int64
 	space   Space
 	freed   bool
-	onHeap  bool // a kernel allocated it
-	watch   watch
+	onHeap  bool                   // a kernel allocated it
+	shadow  atomic.Pointer[shadow] // while a launch runs
 }
 
 // Address returns what a kernel's pointer to the first byte holds.

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"context"
 	"errors"
 	"fmt"
 )
@@ -79,11 +78,4 @@ type BudgetError struct {
 
 func (e *BudgetError) Error() string {
 	return fmt.Sprintf("the launch needs about %d instructions or more, which is over its budget", e.Projected)
-}
-
-// Run runs a launch. A mistake in the kernel is a finding and no error: a stray read gives 0, a stray write is dropped,
-// a thread that traps ends, and the rest runs on. After an error, memory is as it was before the launch, and the result
-// has what the first blocks found.
-func (k *Kernel) Run(ctx context.Context, launch Launch) (Result, error) {
-	return Result{}, errors.ErrUnsupported
 }

@@ -47,6 +47,9 @@ type Machine struct {
 	allocations []*Allocation // by slot, from firstSlot on
 	heapUsed    int64
 	images      []*Image
+	functions   uint64 // in all modules so far
+	launches    int64
+	workspace   *Allocation // of cooperative launches
 }
 
 // NewMachine returns a machine with no memory in use.

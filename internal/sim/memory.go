@@ -9,6 +9,8 @@ import (
 type memory struct {
 	data    []byte
 	written []uint64 // a bit for each byte
+
+	origins map[uint64]*origin // of the unwritten bytes that were copied here from elsewhere
 }
 
 func newMemory(size int64) memory {
@@ -18,6 +20,14 @@ func newMemory(size int64) memory {
 func (m *memory) reset() {
 	clear(m.data)
 	clear(m.written)
+	m.origins = nil
+}
+
+func (m *memory) setOrigin(offset uint64, o *origin) {
+	if m.origins == nil {
+		m.origins = map[uint64]*origin{}
+	}
+	m.origins[offset] = o
 }
 
 // mark sets the state of the bytes in [from, to).
