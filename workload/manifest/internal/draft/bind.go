@@ -189,6 +189,9 @@ func (k *kernel) take(name string, a *argument) {
 // valueFor returns what the host code passes, if that can be said, and else a symbol.
 func (d *draft) valueFor(name string, typ cdecl.Type, given trace.Value) poly.Poly {
 	wanted := infer.Symbol{Name: name, Real: !trace.IsWhole(typ)}
+	if !wanted.Real && trace.SizeOf(typ) == 1 { // a flag or a letter, and too narrow for a size
+		return poly.Int(1)
+	}
 	if given.Known && given.Literal == "" {
 		if value, ok := d.values["host "+given.Number.Key()]; ok {
 			return value

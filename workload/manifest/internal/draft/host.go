@@ -18,7 +18,7 @@ func (d *draft) bindHostScalars() {
 			for i, p := range s.kernels[0].Params {
 				given := s.hostArgument(i)
 				isFree := given.Known && given.Literal == "" && given.Number.Uniform() && !given.Number.IsNumber()
-				if !isFree || isBuffer(p) || (given.Number.Atom() != nil && given.Number.Atom().Kind == poly.Symbol) != plain {
+				if !isFree || isBuffer(p) || trace.SizeOf(p.Type) == 1 || (given.Number.Atom() != nil && given.Number.Atom().Kind == poly.Symbol) != plain {
 					continue
 				}
 				if value, follows := d.fromHost(given.Number); follows && !value.IsNumber() {

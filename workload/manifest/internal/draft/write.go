@@ -113,9 +113,18 @@ func (w *writer) sourceDoubt(s *source) string {
 			return isUndeclared(trace.Element(p.Type))
 		}))
 	})
+	var undeclared []string
+	for _, k := range w.kernels() {
+		if k.source == s && k.trace.Undeclared != nil {
+			undeclared = k.trace.Undeclared
+		}
+	}
 	switch {
-	case missing != "" && lacksNames:
+	case missing != "" && (lacksNames || undeclared != nil):
 		return ToDo + "run init again with -I and the folder of " + missing
+	case undeclared != nil:
+		return fmt.Sprintf("%snothing declares %s; give init the file that does, and that includes this one",
+			ToDo, strings.Join(undeclared, ", "))
 	case missing != "":
 		return "not found, which matters only if the kernels need it: " + missing
 	}

@@ -121,7 +121,7 @@ func (w *writer) spellValues(k *kernel, typ cdecl.Type, fields map[string]poly.P
 		text, _ := w.spellValue(k, fields[path])
 		items = append(items, path+": "+text)
 	}
-	if len(fields) < trace.Members(typ) {
+	if len(fields) < trace.Members(typ) || isUndeclared(typ) {
 		items, note = append(items, `"*": 1`), "any value for the rest"
 	}
 	return "{" + strings.Join(items, ", ") + "}", note

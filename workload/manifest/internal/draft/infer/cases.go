@@ -53,7 +53,7 @@ func (s *solver) allows(p point) bool {
 
 // The large case is the largest within these limits, so that a check takes seconds.
 const (
-	mostWork     = 1 << 25
+	mostWork     = 1 << 24
 	mostElements = 1 << 21
 	launchCost   = 1 << 16 // in work
 )
@@ -64,6 +64,7 @@ var awkward = []int64{100, 75, 53, 41, 29, 23, 19, 17, 13, 11}
 // chooseCases picks the sizes to try.
 func (s *solver) chooseCases() {
 	s.needPowersOfTwo()
+	s.needSomething()
 	large := int64(1 << 20)
 	work := s.work()
 	for large > 8 && !s.affordable(work, large) {
@@ -106,6 +107,26 @@ func (s *solver) firstCase(wanted []int64) []int64 {
 	return s.nearestAllowed(wanted)
 }
 
+// needSomething keeps out the sizes at which a launch, a loop or a buffer would be empty.
+func (s *solver) needSomething() {
+	var lengths []poly.Poly
+	for _, k := range s.kernels {
+		lengths = slices.Concat(lengths, k.extents, k.Repeats)
+	}
+	for _, b := range s.Problem.Buffers {
+		lengths = append(lengths, s.Solution.Buffers[b.Name].Count)
+	}
+	least := s.pointAt(slices.Repeat([]int64{1}, len(s.Sizes)))
+	for _, length := range lengths {
+		if a := length.Atom(); a != nil && a.Kind == poly.Ceiling {
+			length = a.Args[0]
+		}
+		if length.Uniform() && length.Value(least.value) < 1 {
+			s.constrain(poly.Below(poly.Int(0), length), "below that, there is nothing to do")
+		}
+	}
+}
+
 // needPowersOfTwo constrains a launch whose work-items find their partners by flipping a bit.
 func (s *solver) needPowersOfTwo() {
 	for _, k := range s.kernels {
@@ -135,9 +156,11 @@ func (s *solver) work() [][]poly.Poly {
 				if guard.Counter == nil || guard.Has(poly.Power, poly.Loaded) {
 					continue
 				}
-				if last, known := s.ranges(k).Upper(guard.Counter.Poly(), slices.Concat(k.Around, a.Guards)); known {
-					nest = append(nest, last.Add(1))
+				last, known := s.ranges(k).Upper(guard.Counter.Poly(), slices.Concat(k.Around, a.Guards))
+				if !known && s.Sizes != nil && guard.Has(poly.Symbol) {
+					last = poly.Named(s.Sizes[0])
 				}
+				nest = append(nest, last.Add(1))
 			}
 			nests = append(nests, nest)
 		}
@@ -187,7 +210,7 @@ func (s *solver) nearestAllowed(wanted []int64) []int64 {
 	for i := range chosen {
 		p := s.pointAt(chosen[:i+1])
 		forbids := func(local []int64) bool { return !s.allows(point{sizes: p.sizes, local: local}) }
-		for value := range near(wanted[i]) {
+		for value := range near(wanted[i], s.multipleOf(s.Sizes[i], p)) {
 			p.sizes[s.Sizes[i]] = value
 			if s.allows(p) && !slices.ContainsFunc(s.Locals, forbids) {
 				chosen[i] = value
@@ -198,14 +221,28 @@ func (s *solver) nearestAllowed(wanted []int64) []int64 {
 	return chosen
 }
 
+// multipleOf returns the largest number that the constraints want to divide something of a size.
+func (s *solver) multipleOf(size string, p point) int64 {
+	multiple := int64(1)
+	for _, c := range s.Constraints {
+		c.Walk(func(a *poly.Atom) {
+			if a.Kind == poly.Remainder && a.Args[0].Mentions(poly.Named(size).Atom()) {
+				multiple = max(multiple, a.Args[1].Value(p.value))
+			}
+		})
+	}
+	return multiple
+}
+
 // near yields a value, then round ones above and below it, and then the rest around it.
-func near(value int64) iter.Seq[int64] {
+func near(value, multiple int64) iter.Seq[int64] {
 	const farthest = 1 << 12
 	return func(yield func(int64) bool) {
 		var round []int64
 		for step := int64(1); step <= 4*farthest; step *= 2 {
 			round = append(round, (value+step-1)/step*step)
 		}
+		round = append(round, (value+multiple-1)/multiple*multiple)
 		for lower := int64(1) << (bits.Len64(uint64(value)) - 1); lower > 0; lower /= 2 {
 			round = append(round, lower)
 		}

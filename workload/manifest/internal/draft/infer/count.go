@@ -33,6 +33,8 @@ func (s *solver) visits(buffer string) []visit {
 func (s *solver) ranges(k *kernel) poly.Ranges {
 	highest := func(a *poly.Atom) (poly.Poly, bool) {
 		switch {
+		case a.Kind == poly.Loaded && a.Field == trace.Ticket && s.isLocal(a.Name):
+			return product(k.sides).Scale(perRow).Add(-1), true
 		case a.Kind == poly.Loaded && a.Field == trace.Ticket && k.Global != nil:
 			return product(k.extents).Add(-1), true
 		case a.Kind == poly.Loaded:
@@ -263,4 +265,8 @@ func guardsBySize(a trace.Access, index poly.Poly) bool {
 	return slices.ContainsFunc(poly.Slacks(a.Guards...), func(slack poly.Poly) bool {
 		return slack.Has(poly.Symbol) && slices.ContainsFunc(index.Find(poly.Item), slack.Mentions)
 	})
+}
+
+func (s *solver) isLocal(buffer string) bool {
+	return slices.ContainsFunc(s.Problem.Buffers, func(b Buffer) bool { return b.Name == buffer && b.Local })
 }

@@ -116,7 +116,7 @@ func stridedCover(accesses []trace.Access, axis int) *cover {
 				continue
 			}
 			if shortest == nil || length.Value(typical) < shortest.length.Value(typical) {
-				shortest = &cover{length: length, span: span}
+				shortest = &cover{length: length.Add(-margin(a, unit)), span: span}
 			}
 		}
 	}
@@ -185,9 +185,23 @@ func spanIn(index poly.Poly, axis int) (span, unit poly.Poly) {
 	for _, own := range []int{axis, 1 - min(axis, 1)} {
 		unit = index.Factor(item(own))
 		span, exact := step.Over(unit)
-		if exact && !span.Has(poly.Symbol) && span.Value(typical) > 0 && (own == axis || index.Mentions(group(own))) {
+		if exact && !span.Has(poly.Symbol) && span.Value(typical) > 0 && (own == axis || index.Mentions(group(own)) && index.Mentions(item(axis))) {
 			return span, unit
 		}
 	}
 	return poly.Int(1), step
+}
+
+// margin returns how much of an axis a write leaves out, as y[i + 1] does at both ends of a stencil's row.
+func margin(a trace.Access, unit poly.Poly) int64 {
+	const widestStencil = 4
+	steps, _ := uniformPart(a.Offset).Divide(unit)
+	skipped := steps.Constant()
+	switch {
+	case a.Mode == trace.Read, skipped < 0, len(unit.Terms()) > 1, a.Field != "":
+		return 0
+	case skipped <= widestStencil:
+		return 2 * skipped
+	}
+	return skipped
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
 // cover says that the groups of an axis must cover a length, and that each covers a span of it.
@@ -120,6 +121,11 @@ func (s *solver) freeCover(k *kernel, axis int) *cover {
 		s.free[key] = s.freeSize(k, axis, ofGroups)
 	}
 	c.length = s.makeSize(s.free[key])
+	if at := slices.IndexFunc(k.Accesses, func(a trace.Access) bool { return a.Mode == trace.Write && a.Offset.Mentions(group(axis)) }); at >= 0 && k.dims > 1 {
+		if span, unit := spanIn(k.Accesses[at].Offset, axis); span.Equal(c.span) && unit.Has(poly.Symbol) {
+			c.length = c.length.Add(-margin(k.Accesses[at], unit))
+		}
+	}
 	return c
 }
 
@@ -132,6 +138,9 @@ func (s *solver) freeSize(k *kernel, axis int, ofGroups bool) string {
 	}
 	if ofGroups {
 		names = []string{"groups" + []string{"", "_y", "_z"}[axis]}
+	}
+	if at := slices.IndexFunc(s.Sizes, sideNames[axis].MatchString); at >= 0 && axis > 0 && !product(k.extents).Mentions(poly.Named(s.Sizes[at]).Atom()) {
+		return s.Sizes[at]
 	}
 	for _, suits := range append(patterns, batchName.MatchString) {
 		for _, symbol := range s.open() {

@@ -17,6 +17,7 @@ type use struct {
 	reaches      bool // a loop runs from -it to it
 	strides      bool // an index is multiplied by it
 	divides      bool
+	shifts       bool // it is a power of two's exponent
 	shrinks      bool // it is taken off an index, or off what a group covers
 	offsets      bool // it is added to an index, or an index stays above it
 }
@@ -54,6 +55,7 @@ func (u *use) noteIndex(x *poly.Atom, index poly.Poly) {
 		u.shrinks = u.shrinks || !span.RoundedUp().Is(0) && span.Mentions(x) && !span.RoundedUp().Mentions(x) &&
 			!sizeName.MatchString(x.Name)
 	}
+	u.shifts = u.shifts || slices.ContainsFunc(index.Find(poly.Power), func(a *poly.Atom) bool { return a.Poly().Mentions(x) })
 	added := uniformPart(index)
 	u.shrinks = u.shrinks || index.Has(poly.Group) && added.Mentions(x) && !added.RoundedUp().Mentions(x) && haloName.MatchString(x.Name)
 	u.strides = u.strides || !varyingPart(index).Factor(x).Is(0)
@@ -155,6 +157,8 @@ func (s *solver) classify() {
 		case symbol.Real && !u.boundsLaunch && !u.strides && !u.divides && !sizeName.MatchString(name):
 		case isFew && (!u.boundsLaunch || u.reaches || u.offsets && !u.strides && !sizeName.MatchString(name)):
 			s.give(name, Value{Poly: poly.Int(symbol.Usual), Why: "as in the host code"})
+		case u.shifts:
+			s.give(name, Value{Poly: poly.Int(4), Why: "a power of two's exponent"})
 		case u.shrinks && !u.reaches:
 			s.give(name, Value{Poly: poly.Int(1), Why: "the width of a halo"})
 		case u.reaches || radiusName.MatchString(name) && !symbol.Real:

@@ -224,10 +224,7 @@ func Choose(c Cond, x, y Poly) Poly {
 	case c.relation == notZero:
 		return Choose(c.Not(), y, x)
 	}
-	if r := c.p.Atom(); c.relation == zero && r != nil && r.Kind == Remainder && c.p.Uniform() && y.Minus(x).Is(1) {
-		return x.Plus(Apply(Ceiling, r.Args[0], r.Args[1])).Minus(Apply(Quotient, r.Args[0], r.Args[1])) // n/d + (n%d != 0)
-	}
-	return compound(Atom{Kind: Choice, Cond: c, Args: []Poly{x, y}})
+	return compound(Atom{Kind: Choice, Cond: c, Args: []Poly{x, y}, rank: 1}) // so that a bound has none
 }
 
 // A Substitution gives what an atom stands for, and false for one that stays.
@@ -278,4 +275,13 @@ func (a *Atom) with(s Substitution) Poly {
 		}
 	}
 	return p
+}
+
+// RoundingUp is the substitution that finds ceildiv(n, d) in n/d + (n%d != 0).
+func RoundingUp(a *Atom) (Poly, bool) {
+	r := a.Cond.p.Atom()
+	if a.Kind != Choice || a.Cond.relation != zero || r == nil || r.Kind != Remainder || !a.Args[1].Minus(a.Args[0]).Is(1) {
+		return Poly{}, false
+	}
+	return a.Args[0].Plus(Apply(Ceiling, r.Args[0], r.Args[1])).Minus(Apply(Quotient, r.Args[0], r.Args[1])), true
 }

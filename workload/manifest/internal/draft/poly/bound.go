@@ -256,7 +256,10 @@ func (b *bounder) byCases(x *Atom, p Poly, guards []Cond) (Poly, bool) {
 	if bounds == nil {
 		return Poly{}, true
 	}
-	return slices.MaxFunc(bounds, func(x, y Poly) int { return cmp.Compare(x.Value(b.Typical), y.Value(b.Typical)) }), true
+	if x.Cond.Has(Group, Item, Counter, Unknown, Loaded) || x.Kind != Choice {
+		return slices.MaxFunc(bounds, func(x, y Poly) int { return cmp.Compare(x.Value(b.Typical), y.Value(b.Typical)) }), true
+	}
+	return Larger(bounds[0], bounds[len(bounds)-1]), true // the sizes decide which
 }
 
 // Unrounded turns 16*ceildiv(n, 16) into n, and tells of each such rounding. It turns 2*div(n, 2) into n too.

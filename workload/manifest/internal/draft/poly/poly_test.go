@@ -15,7 +15,7 @@ func TestSpellings(t *testing.T) {
 		"ceildiv(n, m) - 1": Apply(Quotient, n.Add(-1), m),
 		"m":                 Apply(Ceiling, n.Times(m), n),
 		"(n % 8)":           Apply(And, n, Int(7)),
-		"ceildiv(n, 8)":     quotient.Plus(Choose(Same(Apply(Remainder, n, Int(8)), Int(0)), Int(0), Int(1))),
+		"ceildiv(n, 8)":     quotient.Plus(Choose(Same(Apply(Remainder, n, Int(8)), Int(0)), Int(0), Int(1))).With(RoundingUp),
 		"m*n":               Larger(n, n.Times(m)),
 		"max(n, m)":         Larger(n, m),
 	} {

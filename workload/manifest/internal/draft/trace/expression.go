@@ -171,6 +171,9 @@ func (m *machine) operate(operator string, x, y Value) Value {
 	if isReal && operator == "/" {
 		return Value{Number: a, Known: true, real: true, divisor: &b}
 	}
+	if m.host != nil {
+		a, b = a.With(poly.RoundingUp), b.With(poly.RoundingUp)
+	}
 	v := arithmetic(operator, a, b)
 	v.real = isReal
 	return v

@@ -17,8 +17,8 @@ const warpSize = 32
 var constants = map[string]int64{"true": 1, "false": 0, "NULL": 0, "nullptr": 0, "warpSize": warpSize}
 
 // toolkitName matches what the compilers and their headers define.
-var toolkitName = regexp.MustCompile(`::|^(_|cuda|CUDA|CU_|CURAND_|curand|CLK?_|M_|memory_|mem_|` +
-	`(FLT|DBL|HALF|FP|U?INT\d*|U?L?LONG|U?SHRT|[US]?CHAR|SIZE|RAND|HUGE)_[A-Z_]+$|` +
+var toolkitName = regexp.MustCompile(`::|^(_|cuda|CUDA|CU_|CURAND_|curand|CLK?_|M_(PI|E$|E_|LOG|LN|SQRT|\d)|` +
+	`memory_(order|scope)_|mem_(row|col)_|(FLT|DBL|HALF|FP|HUGE)_|(U?INT\d*|U?L?LONG|U?SHRT|[US]?CHAR|SIZE|RAND)_(MAX|MIN|BIT)$|` +
 	`(INFINITY|NAN|MAXFLOAT|EOF|this|new)$)`)
 
 func (m *machine) locateName(n *syntax.Node) *pointer {
@@ -49,6 +49,12 @@ func (m *machine) outside(n *syntax.Node) Value {
 	}
 	if m.host != nil || toolkitName.MatchString(n.Text) || scope.Declares(n.Text) || m.mayBeDeclared(n.Text) {
 		return Value{Origin: n.Text, Literal: n.Text}
+	}
+	if m.isObject(n.Text) {
+		if !slices.Contains(m.kernel.Undeclared, n.Text) {
+			m.kernel.Undeclared = append(m.kernel.Undeclared, n.Text)
+		}
+		return Value{}
 	}
 	m.noteUndefined(n.Token)
 	return number(poly.Named(n.Text))
@@ -147,4 +153,16 @@ func (m *machine) along(kind poly.Kind, axis int) poly.Poly {
 	m.kernel.Items[axis] = m.kernel.Items[axis] || kind == poly.Item
 	m.kernel.Groups[axis] = m.kernel.Groups[axis] || kind == poly.Group
 	return poly.Along(kind, axis).Poly()
+}
+
+// isObject reports whether the function indexes a name, takes a field of it or samples it, as it would no macro's value.
+func (m *machine) isObject(name string) bool {
+	body := m.frame.function.Body
+	for i, t := range body {
+		isSampled := textureFunction.MatchString(preprocess.At(body, i-2).Text)
+		if t.Text == name && (isSampled || slices.Contains([]string{"[", ".", "->"}, preprocess.At(body, i+1).Text)) {
+			return true
+		}
+	}
+	return false
 }

@@ -111,6 +111,7 @@ type Kernel struct {
 
 	Undefined      []preprocess.Token // the first use of each name that nothing declares
 	UndefinedTypes []string
+	Undeclared     []string          // the arrays and objects that it uses, and that nothing declares
 	Macros         map[string]string // those that it uses and that are one number, with their text
 	Scalars        []*Region         // the variables outside it that it reads as single numbers; each is a symbol
 }

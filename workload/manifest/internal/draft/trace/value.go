@@ -135,8 +135,8 @@ func (m *machine) choose(c poly.Cond, v, w Value) Value {
 		return v
 	case c.Never():
 		return w
-	case m.host != nil && v.Known && w.Known && !poly.Choose(c, v.Number, w.Number).Has(poly.Choice):
-		return number(poly.Choose(c, v.Number, w.Number))
+	case m.host != nil && v.Known && w.Known && !rounded(c, v, w).Has(poly.Choice):
+		return number(rounded(c, v, w))
 	case m.host != nil:
 		return m.host.likelier(v, w)
 	case v.Known && w.Known && v.divisor == nil && w.divisor == nil:
@@ -232,4 +232,8 @@ func (m *machine) narrowed(v Value, t cdecl.Type) Value {
 func (m *machine) isComplete(t cdecl.Type) bool {
 	isParameter := func(p cdecl.TemplateParam) bool { return p.Name == t.Name }
 	return t.Name != "auto" && !slices.ContainsFunc(m.frame.function.Template, isParameter)
+}
+
+func rounded(c poly.Cond, v, w Value) poly.Poly {
+	return poly.Choose(c, v.Number, w.Number).With(poly.RoundingUp)
 }
