@@ -49,7 +49,7 @@ var countedSizes = [][2]string{
 	{"fma", "1024"}, {"divsqrt", "1024"},
 }
 
-// countedLaunch is a launch on the card, with the simulator's count for each counter.
+// countedLaunch is a launch on the card, with the simulator's count for each counter if it is its kernel's first.
 type countedLaunch struct {
 	Case, Symbol string
 	Counts       []float64
@@ -89,12 +89,11 @@ func TestCountsAgreeWithNsightCompute(t *testing.T) {
 	var launches []countedLaunch
 	ok(t, json.Unmarshal(text, &launches))
 	measured := readProfile(t, string(log))
-	for _, launch := range launches {
-		at := slices.IndexFunc(measured, func(row map[string]string) bool { return row["Kernel Name"] == launch.Symbol })
-		if at < 0 {
-			t.Fatalf("%s was not profiled:\n%s", launch.Case, log)
-		}
-		for i, c := range counters {
+	if len(measured) != len(launches) {
+		t.Fatalf("%d of %d launches were profiled:\n%s", len(measured), len(launches), log)
+	}
+	for at, launch := range launches {
+		for i, c := range counters[:len(launch.Counts)] {
 			want, err := strconv.ParseFloat(strings.ReplaceAll(measured[at][c.metric], ",", ""), 64)
 			ok(t, err)
 			if math.Abs(launch.Counts[i]-want) > 0.05*want {
@@ -103,7 +102,6 @@ func TestCountsAgreeWithNsightCompute(t *testing.T) {
 				t.Logf("%s, %s: %s is %.0f, and the simulator counts %.0f", launch.Case, launch.Symbol, c.metric, want, launch.Counts[i])
 			}
 		}
-		measured = measured[at+1:]
 	}
 }
 
@@ -113,7 +111,7 @@ func readProfile(t *testing.T, log string) []map[string]string {
 	records, err := csv.NewReader(strings.NewReader(strings.Join(lines, "\n"))).ReadAll()
 	ok(t, err)
 	var rows []map[string]string
-	for _, record := range records {
+	for _, record := range records[min(2, len(records)):] { // after the columns' names and units
 		row := map[string]string{}
 		for i, cell := range record {
 			row[records[0][i]] = cell
@@ -171,12 +169,17 @@ func countTrial(t *testing.T, pool *loading.Pool, trial plan.Trial) []countedLau
 		t.Errorf("%s: %v", name, err)
 	}
 	var launches []countedLaunch
-	for _, k := range build.Kernels {
-		launch := countedLaunch{Case: name, Symbol: k.Symbol, Counts: make([]float64, len(counters))}
-		for _, count := range profiles[k.Name].Counts {
+	for _, step := range job.Description.Steps {
+		launch := countedLaunch{Case: name, Symbol: step.Kernel}
+		p, first := profiles[step.Kernel]
+		delete(profiles, step.Kernel)
+		if first {
+			launch.Counts = make([]float64, len(counters))
+		}
+		for _, count := range p.Counts {
 			for i, c := range counters {
 				if strings.HasPrefix(count.Instruction, c.opcode) {
-					launch.Counts[i] += float64(c.of(count)) * profiles[k.Name].Scale()
+					launch.Counts[i] += float64(c.of(count)) * p.Scale()
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
@@ -40,7 +41,9 @@ type Profile struct {
 func (p Profile) Scale() float64 { return float64(p.Blocks) / float64(p.Sampled) }
 
 // Run profiles each kernel of a job, given their code by name. After an error, it returns the profiles so far.
-func Run(ctx context.Context, job *workload.Job, language backend.Language, code map[string]Code) (map[string]Profile, error) {
+func Run(
+	ctx context.Context, job *workload.Job, language backend.Language, code map[string]Code,
+) (map[string]Profile, error) {
 	profiles := map[string]Profile{}
 	m, err := newMachine(job, language)
 	if err != nil {
@@ -83,7 +86,9 @@ func sample(ctx context.Context, kernel *sim.Kernel, launch sim.Launch, blocks i
 		case count == 1:
 			return Profile{}, fmt.Errorf("one group runs more than %s", units.Count(launch.Budget, "instruction"))
 		}
-		count = max(1, min(count/2, count*launch.Budget/max(over.Projected, 1)*3/4))
+		// A power of two makes it likely that both APIs' kernels are counted on the same blocks.
+		affordable := min(count/2, count*launch.Budget/max(over.Projected, 1))
+		count = 1 << (bits.Len64(uint64(affordable|1)) - 1)
 	}
 }
 

@@ -17,7 +17,7 @@ type cost struct {
 }
 
 var costs = []cost{
-	{lanes.only(atomics), 2, "atomic operations", swapLoop},
+	{lanes.only(atomics), 2, "atomic operations", nil},
 	{collisions, 1, "atomic operations that meet another of their warp at one address", nil},
 	{globalRequests.only(loads), 1, "loads from global memory", otherLoads},
 	{globalRequests.only(stores), 1, "stores to global memory", nil},
@@ -47,10 +47,10 @@ func (g gap) executedCauses() []string {
 	slices.SortStableFunc(ranked, func(a, b cost) int { return cmp.Compare(extra(b), extra(a)) })
 	least := max(cycles*min(g.ratio-1, 1)/5, extra(ranked[0])/3)
 
-	const most = 3
-	var causes []string
+	const most, samplingError = 3, 1.05
+	causes := []string{g.swapLoop()}
 	for _, c := range ranked[:most] {
-		if extra(c) > least {
+		if extra(c) > least && c.total(slow...) > samplingError*c.total(fast...) {
 			causes = append(causes, g.slow.Device.ID+" "+c.spell(slow, fast))
 		}
 	}
@@ -59,21 +59,24 @@ func (g gap) executedCauses() []string {
 
 func (c cost) spell(slow, fast []kernel) string {
 	text := fmt.Sprintf("has more %s: %s against %s", c.what, amount(c.total(slow...)), amount(c.total(fast...)))
-	if line := c.busiestLines(1, slow...); line != "" {
-		text += " (" + line + ")"
-	}
+	text += c.busiestLine(slow)
 	if c.detail != nil && c.detail(slow, fast) != "" {
 		text += "; " + c.detail(slow, fast)
 	}
 	return text
 }
 
-func swapLoop(slow, fast []kernel) string {
-	if warps.only(swaps).total(slow...) == 0 || warps.only(swaps).total(fast...) > 0 {
+// swapLoop says that the slower side retries where the faster does not. Its cost cannot be
+// counted, since the simulator runs one group at a time and on a card they all contend.
+func (g gap) swapLoop() string {
+	slow, fast := g.slow.kernels, g.fast.kernels
+	tries, updates := lanes.only(swaps).total(slow...), lanes.only(atomics).total(fast...)
+	if tries == 0 || updates == 0 || warps.only(swaps).total(fast...) > 0 {
 		return ""
 	}
-	return "it retries a compare-and-swap until no other work-item comes between, where the other needs one atomic " +
-		"operation. The count is of one group at a time: on the card all contend, and it retries far more"
+	return fmt.Sprintf("%s retries a compare-and-swap%s where the other makes one atomic update: "+
+		"%s tries against %s updates with each group running alone, and more on the card, where all contend",
+		g.slow.Device.ID, lanes.only(swaps).busiestLine(slow), amount(tries), amount(updates))
 }
 
 func otherLoads(slow, fast []kernel) string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -114,9 +115,16 @@ func (q quantity) busiestLines(most int, kernels ...kernel) string {
 	})
 	var spellings []string
 	for _, place := range places[:min(len(places), most)] {
-		spellings = append(spellings, fmt.Sprintf("%s at %s", percent(byLine[place]/q.total(kernels...)), place))
+		share := percent(byLine[place] / q.total(kernels...))
+		spellings = append(spellings, fmt.Sprintf("%s at %s:%d", share, filepath.Base(place.File), place.Line))
 	}
 	return strings.Join(spellings, ", ")
+}
+
+// busiestLine is the first of those as an aside, or "" without line information.
+func (q quantity) busiestLine(kernels []kernel) string {
+	line := q.busiestLines(1, kernels...)
+	return when(line != "", " ("+line+")")
 }
 
 // amount spells a count to three digits.

@@ -41,7 +41,7 @@ func (g gap) causes() []string {
 		causes = append(causes, g.executedCauses()...)
 	}
 	for i := range min(len(g.slow.kernels), len(g.fast.kernels)) {
-		for _, difference := range differences(g.slow.kernels[i], g.fast.kernels[i]) {
+		for _, difference := range differences(g.slow.kernels[i], g.fast.kernels[i], g.slow.Device.ComputeUnits) {
 			causes = append(causes, id+" "+difference)
 		}
 	}
@@ -56,7 +56,7 @@ func (g gap) withinLaunchCost() bool {
 }
 
 // differences says what the slower of two kernels does otherwise, in phrases that follow its device's id.
-func differences(slow, fast kernel) []string {
+func differences(slow, fast kernel, computeUnits int64) []string {
 	var phrases []string
 	add := func(format string, args ...any) { phrases = append(phrases, fmt.Sprintf(format, args...)) }
 	if slow.Geometry.Launched().Product() > fast.Geometry.Launched().Product() {
@@ -69,7 +69,8 @@ func differences(slow, fast kernel) []string {
 	if !slow.hasPTX() || !fast.hasPTX() {
 		return phrases
 	}
-	if fast.Registers > 0 && residentGroups(slow) < residentGroups(fast) {
+	groupsWait := slow.Geometry.Groups().Product() > residentGroups(slow)*computeUnits
+	if fast.Registers > 0 && groupsWait && residentGroups(slow) < residentGroups(fast) {
 		add("uses %d registers against %d, so that a compute unit holds %s and not %d",
 			slow.Registers, fast.Registers, units.Count(residentGroups(slow), "group"), residentGroups(fast))
 	}
@@ -88,8 +89,8 @@ func differences(slow, fast kernel) []string {
 
 // residentGroups returns how many of a kernel's groups fit a compute unit of the cards that run PTX.
 func residentGroups(k kernel) int64 {
-	const unitRegisters, unitSlots = 65536, 2048
+	const unitRegisters, unitSlots, unitGroups = 65536, 2048, 32
 	items := backend.CeilDiv(k.Geometry.Local.Product(), 32) * 32
 	registers := backend.CeilDiv(max(k.Registers, 1), 8) * 8
-	return min(unitRegisters/(items*registers), unitSlots/items)
+	return min(unitRegisters/(items*registers), unitSlots/items, unitGroups)
 }
