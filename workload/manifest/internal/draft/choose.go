@@ -179,10 +179,11 @@ func (d *draft) forcedStep(f *cdecl.Function, launch *trace.Launch) *step {
 }
 
 // replaces reports whether a step is another way to do an earlier one: it overwrites all that the other has
-// written, without a look at it. Or it is an overload of it.
+// written, without a look at it. Or it is that kernel for other types.
 func (s *step) replaces(earlier *step) bool {
 	own, other := s.kernels[0], earlier.kernels[0]
-	if own.declared != other.declared && own.declared.Name == other.declared.Name {
+	isOther := own.declared != other.declared || !slices.EqualFunc(own.Params, other.Params, sameType)
+	if isOther && own.declared.Name == other.declared.Name {
 		return true
 	}
 	theirs := earlier.touched(func(m trace.Mode) bool { return m != trace.Read })
@@ -234,3 +235,5 @@ type loop struct {
 	flag *buffer // that keeps it going
 	note string
 }
+
+func sameType(p, q cdecl.Param) bool { return p.Type.String() == q.Type.String() }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
 // point is a case: values for the sizes, and a local size.
@@ -133,10 +134,14 @@ func (s *solver) needPowersOfTwo() {
 		for _, a := range k.Accesses {
 			flips := slices.ContainsFunc(a.Offset.Find(poly.Xor), func(x *poly.Atom) bool { return x.Poly().Has(poly.Group) })
 			if n := k.extents[0]; flips && n.Has(poly.Symbol) {
-				s.constrain(poly.Same(poly.Apply(poly.And, n, n.Add(-1)), poly.Int(0)), "a power of two, for "+place(a))
+				s.needPowerOfTwo(n, a)
 			}
 		}
 	}
+}
+
+func (s *solver) needPowerOfTwo(n poly.Poly, by trace.Access) {
+	s.constrain(poly.Same(poly.Apply(poly.And, n, n.Add(-1)), poly.Int(0)), "a power of two, for "+place(by))
 }
 
 // work returns, for each loop nest of each launch, factors whose product is about how often its body runs.
@@ -156,11 +161,7 @@ func (s *solver) work() [][]poly.Poly {
 				if guard.Counter == nil || guard.Has(poly.Power, poly.Loaded) {
 					continue
 				}
-				last, known := s.ranges(k).Upper(guard.Counter.Poly(), slices.Concat(k.Around, a.Guards))
-				if !known && s.Sizes != nil && guard.Has(poly.Symbol) {
-					last = poly.Named(s.Sizes[0])
-				}
-				nest = append(nest, last.Add(1))
+				nest = append(nest, passes(guard))
 			}
 			nests = append(nests, nest)
 		}

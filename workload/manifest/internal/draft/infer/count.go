@@ -224,7 +224,11 @@ func (s *solver) fitArrays() {
 		for _, a := range k.Accesses {
 			for _, sub := range a.Subscripts {
 				top, known := s.ranges(k).Upper(sub.Index, a.Guards)
-				if known && sub.Length.IsNumber() && top.Has(poly.Symbol) && !top.Has(poly.Side) {
+				switch {
+				case !known || !sub.Length.IsNumber() || !top.Has(poly.Symbol) || top.Has(poly.Side):
+				case (poly.All(a.Guards...).Has(poly.Power) || sub.Index.Has(poly.And)) && len(top.Find(poly.Symbol)) == 1:
+					s.fitDoubling(visit{Access: a, by: k}, sub, top.Find(poly.Symbol)[0])
+				default:
 					s.constrain(poly.Below(top, sub.Length), "the length of "+a.Region.Name)
 				}
 			}
@@ -269,4 +273,19 @@ func guardsBySize(a trace.Access, index poly.Poly) bool {
 
 func (s *solver) isLocal(buffer string) bool {
 	return slices.ContainsFunc(s.Problem.Buffers, func(b Buffer) bool { return b.Name == buffer && b.Local })
+}
+
+// fitDoubling finds the largest power of two at which a loop that doubles up to a size stays within an array.
+func (s *solver) fitDoubling(v visit, sub trace.Subscript, size *poly.Atom) {
+	most := int64(1)
+	for ; most < 4*mostItems; most *= 2 {
+		p := s.pointAt(slices.Repeat([]int64{2 * most}, len(s.Sizes)))
+		fits := true
+		seen := s.enumerate(v, sub.Index, p, thoroughSteps/8, func(i int64) { fits = fits && i >= 0 && i < sub.Length.Constant() })
+		if !seen || !fits {
+			break
+		}
+	}
+	s.constrain(poly.AtMost(size.Poly(), poly.Int(most)), "the length of "+v.Region.Name)
+	s.needPowerOfTwo(size.Poly(), v.Access)
 }

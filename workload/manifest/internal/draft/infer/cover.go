@@ -141,7 +141,7 @@ func (s *solver) hostsCover(k *kernel, axis int) *cover {
 	}
 	groups := k.Grid[axis]
 	isOpen := func(a *poly.Atom) bool { return !slices.Contains(s.Sizes, a.Name) }
-	hasSizes := len(s.Sizes) > 0 || slices.ContainsFunc(s.open(), func(x Symbol) bool { return sizeName.MatchString(x.Name) })
+	hasSizes := len(s.Sizes) > 0 && (k.Local == nil || !k.ownSpan(axis).Is(1) || k.stepsBySize(axis)) || slices.ContainsFunc(s.open(), func(x Symbol) bool { return sizeName.MatchString(x.Name) })
 	if groups.Is(0) || groups.IsNumber() && hasSizes && !k.stridesGrid() && (axis == 0 || !groups.Is(1)) {
 		return nil
 	}
@@ -204,4 +204,9 @@ func margin(a trace.Access, unit poly.Poly) int64 {
 		return 2 * skipped
 	}
 	return skipped
+}
+
+// stepsBySize reports whether the groups of an axis lie a size apart in some index.
+func (k *kernel) stepsBySize(axis int) bool {
+	return slices.ContainsFunc(k.indices(), func(index poly.Poly) bool { return index.Factor(group(axis)).Has(poly.Symbol) })
 }

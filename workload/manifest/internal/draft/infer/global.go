@@ -38,7 +38,7 @@ func (s *solver) findGlobals() {
 			}
 			return k.groups[a.Axis], true
 		})
-		k.Repeats = mapped(k.Around, s.repeats)
+		k.Repeats = mapped(k.Around, passes)
 	}
 }
 
@@ -177,13 +177,18 @@ func (s *solver) limitToOneGroup(k *kernel) {
 	}
 }
 
-// repeats returns how many passes a loop of the host makes.
-func (s *solver) repeats(test poly.Cond) poly.Poly {
+// passes returns how many passes a loop makes, where all else that varies in its test is 0.
+func passes(test poly.Cond) poly.Poly {
+	var least poly.Poly
 	for _, slack := range poly.Slacks(test) {
 		step, room := slack.Split(test.Counter)
-		if step.IsNumber() && step.Constant() < 0 {
-			return poly.Apply(poly.Ceiling, room.Add(1), step.Scale(-1))
+		room = room.Where(func(t poly.Term) bool { return t.Poly().Uniform() || t.Poly().Last().OnHost() })
+		if step.Uniform() && step.Value(typical) < 0 {
+			least = lesserSide(least, poly.Apply(poly.Ceiling, room.Add(1), step.Scale(-1)))
 		}
 	}
-	return poly.Int(1)
+	if least.Is(0) {
+		return poly.Int(1)
+	}
+	return least
 }

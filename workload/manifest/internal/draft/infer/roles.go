@@ -33,7 +33,8 @@ func (s *solver) findRoles() {
 		c.takeRole(b, treatments)
 		for _, v := range visits {
 			isTicket := func(a *poly.Atom) bool { return a.Field == trace.Ticket }
-			c.Unordered = c.Unordered || v.Mode == trace.Write && slices.ContainsFunc(v.Offset.Find(poly.Loaded), isTicket)
+			isAppended := slices.ContainsFunc(v.Offset.Find(poly.Loaded), isTicket) || v.Offset.Has(poly.Unknown) && v.by.counts()
+			c.Unordered = c.Unordered || v.Mode == trace.Write && isAppended
 			c.Atomic = c.Atomic || v.Mode == trace.Atomic && !trace.IsWhole(trace.FieldType(b.Type, v.Field))
 		}
 	}
@@ -185,4 +186,11 @@ func texelIndex(coordinates, shape []poly.Poly) poly.Poly {
 // holdsArray reports whether a struct has an array, which is seldom all in use.
 func holdsArray(t cdecl.Type) bool {
 	return t.Record != nil && slices.ContainsFunc(t.Record.AllFields(), func(f cdecl.Field) bool { return f.Type.Dims != nil })
+}
+
+// counts reports whether a kernel adds atomically to one whole number, as one does that appends to a list.
+func (k *kernel) counts() bool {
+	return slices.ContainsFunc(k.Accesses, func(a trace.Access) bool {
+		return a.Mode == trace.Atomic && a.Offset.Is(0) && a.Region.Place == trace.Parameter && trace.IsWhole(a.Type)
+	})
 }

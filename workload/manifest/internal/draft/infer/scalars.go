@@ -96,6 +96,7 @@ var (
 	haloName   = regexp.MustCompile(`(?i)(border|halo|margin|ghost|apron|pad)`)
 	tuningName = regexp.MustCompile(`(?i)(tile|unroll|vec|per_|block|chunk)`)
 	batchName  = regexp.MustCompile(`(?i)(batch|sample|token|^b$)`)
+	pitchName  = regexp.MustCompile(`(?i)(pitch|stride|^ld[a-z]?$|step)`)
 	fewName    = regexp.MustCompile(`(?i)(filter|mask|kernel|window|stencil|channel|^ksize$)`)
 	startName  = regexp.MustCompile(`(?i)(offset|start|begin|base|first|pad|^off|^lo$)`)
 	pivotName  = regexp.MustCompile(`(?i)^([ijkt]\d?|(time_?)?step|it|iter|iteration|pivot|level|pass|stage|round|row|col)$`)
@@ -216,6 +217,9 @@ func (s *solver) settleStride(name string, later []string) {
 				return !slices.ContainsFunc(later, func(other string) bool { return t.Poly().Mentions(poly.Named(other).Atom()) })
 			})
 			top, ok := s.ranges(k).Upper(within, a.Guards)
+			if width := s.width(name); !ok && width != "" && pitchName.MatchString(name) {
+				top, ok = s.makeSize(width).Add(-1).Scale(a.Bytes), true
+			}
 			if !ok || top.Mentions(x) {
 				s.makeSize(name)
 				return
@@ -286,3 +290,14 @@ func (k *kernel) elementsInGroup() poly.Poly {
 
 // NamesSide reports whether a name is usual for the length along an axis.
 func NamesSide(name string, axis int) bool { return sideNames[axis].MatchString(name) }
+
+// width returns a symbol, other than the given one, that is named as the length of a row, or "".
+func (s *solver) width(other string) string {
+	for _, symbol := range s.Symbols {
+		_, settled := s.Values[symbol.Name]
+		if symbol.Name != other && NamesSide(symbol.Name, 0) && (!settled || slices.Contains(s.Sizes, symbol.Name)) {
+			return symbol.Name
+		}
+	}
+	return ""
+}
