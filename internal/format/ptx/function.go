@@ -176,7 +176,7 @@ func (p *parser) label(name string) {
 }
 
 func (p *parser) instruction(line int, name string, guard *Operand) {
-	p.countOperand()
+	p.countOperands(1)
 	parts := strings.Split(name, ".")
 	in := Instruction{Opcode: parts[0], Modifiers: parts[1:], Guard: guard, Line: line, Source: p.source}
 	for p.token.kind == directive { // inline assembly may leave spaces between modifiers
@@ -210,7 +210,7 @@ func (p *parser) terms(closing string) []Operand {
 
 func (p *parser) term() Operand {
 	defer p.nest()()
-	p.countOperand()
+	p.countOperands(1)
 	switch {
 	case p.accept("_"):
 		return Operand{Kind: Sink}

@@ -20,7 +20,7 @@ type parser struct {
 	module    *Module
 	skims     bool
 	depth     int
-	operands  int
+	operands  int64
 	variables map[string]*Variable
 	functions map[string]*Function
 	forward   []func() // resolve the names in initialisers, which may be declared later
@@ -39,11 +39,11 @@ type filePosition struct {
 func Parse(text string) (*Module, error) { return parse(text, false) }
 
 // Skim is Parse for what a compiler made for a card, which may be of a later PTX than this package knows.
-// It passes over each statement that it cannot read, and makes each name that it cannot resolve a Sink.
+// It passes over initialisers and each statement that it cannot read, and makes a name that it cannot resolve a Sink.
 func Skim(text string) (*Module, error) { return parse(text, true) }
 
 func parse(text string, skims bool) (*Module, error) {
-	if len(text) > MaxText {
+	if len(text) > MaxText && !skims {
 		return nil, fmt.Errorf("the PTX has %d bytes, and the limit is %d", len(text), MaxText)
 	}
 	p := &parser{
@@ -103,8 +103,8 @@ func (p *parser) nest() func() {
 	return func() { p.depth-- }
 }
 
-func (p *parser) countOperand() {
-	p.operands++
+func (p *parser) countOperands(n int64) {
+	p.operands += n
 	if p.operands > MaxOperands {
 		p.fail("there are more than %d operands and initial values", MaxOperands)
 	}

@@ -122,6 +122,16 @@ func TestAFaultIsNamedWithItsLine(t *testing.T) {
 	}
 }
 
+func TestATableOverTheLimitIsRefusedButCanBeSkimmed(t *testing.T) {
+	text := ".global .b8 table[2][5000000] = {{1}, {2}};\n.entry k(.param .u32 n) {}"
+	if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), "more than 4194304 operands") {
+		t.Errorf("got %v", err)
+	}
+	if sizes := ParamBytes(text, "k"); len(sizes) != 1 {
+		t.Errorf("got %v", sizes)
+	}
+}
+
 func TestASkimPassesOverWhatItDoesNotKnow(t *testing.T) {
 	const text = `.novelty 3
 .global .f256 wide;

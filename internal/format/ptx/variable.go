@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -82,6 +83,12 @@ func (p *parser) variable(h head) *Variable {
 	if !p.accept("=") {
 		return &v
 	}
+	if p.skims {
+		for !p.done() && p.token.text != ";" {
+			p.next()
+		}
+		return &v
+	}
 	if v.Type == SamplerRef || v.Type == TexRef || v.Type == SurfRef {
 		v.Settings = p.settings()
 		return &v
@@ -134,17 +141,23 @@ func (p *parser) initialiser(v *Variable, extents []int64) {
 	inner := extents[min(1, len(extents)):]
 	row := max(1, p.product(1, inner))
 	p.each("}", func() {
-		for p.token.text == "{" && int64(len(v.Initial))%row != 0 {
-			p.countOperand()
-			v.Initial = append(v.Initial, integer(0))
+		if p.token.text == "{" {
+			p.pad(v, (row-int64(len(v.Initial))%row)%row)
 		}
 		p.initialiser(v, inner)
 	})
 }
 
+func (p *parser) pad(v *Variable, zeros int64) {
+	p.countOperands(zeros)
+	if p.err == nil {
+		v.Initial = append(v.Initial, slices.Repeat([]Operand{integer(0)}, int(zeros))...)
+	}
+}
+
 // initialValue reads a number, an address, or one byte of either, as in 0xFF00(generic(name)+4).
 func (p *parser) initialValue(v *Variable) {
-	p.countOperand()
+	p.countOperands(1)
 	if p.token.kind == word {
 		p.initialAddress(v, 0)
 		return

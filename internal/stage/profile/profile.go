@@ -33,7 +33,7 @@ type Profile struct {
 	Counts          []sim.Count
 	Sampled, Blocks int64
 
-	// Partial means that an earlier kernel ran only in part, so that this one may have read other values than on a card.
+	// Partial means that an earlier kernel ran only in part, so this one may have read other values than on a card.
 	Partial bool
 }
 

@@ -25,7 +25,8 @@ func (f *Form) Differences(inputs []Input, card []Output) []Difference {
 	var all []Difference
 	for i, got := range f.Simulate(inputs) {
 		same := f.settled(inputs[i], got) == f.settled(inputs[i], card[i])
-		if !same && !(f.Approximate() && f.near(inputs[i][0], got[0], card[i][0])) {
+		near := f.Approximate() && f.near(inputs[i][0], got[0], card[i][0])
+		if !same && !near {
 			all = append(all, Difference{Input: inputs[i], Got: got, Card: card[i]})
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/twinbench/twinbench/internal/sim/arith"
 )
 
-// SamplingKernel is the CUDA kernel "sample". It takes a texture, [Sampling.Axes], the points and room for the channels.
+// SamplingKernel is the CUDA kernel "sample". It takes a texture, [Sampling.Axes], points, and room for channels.
 const SamplingKernel = `
 extern "C" __global__ void sample(cudaTextureObject_t t, int axes, const float3* points, float4* out) {
 	int i = blockIdx.x * blockDim.x + threadIdx.x;

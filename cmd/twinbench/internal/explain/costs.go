@@ -102,8 +102,8 @@ func scattering(slow, fast []kernel) string {
 }
 
 func extraWork(slow, fast []kernel) string {
-	if idleShare(slow...) > idleShare(fast...)+0.1 {
-		return fmt.Sprintf("%s of its lanes are idle, against %s", percent(idleShare(slow...)), percent(idleShare(fast...)))
+	if idle, against := idleShare(slow...), idleShare(fast...); idle > against+0.1 {
+		return fmt.Sprintf("%s of its lanes are idle, against %s", percent(idle), percent(against))
 	}
 	extra := func(c class) float64 { return work.only(c).total(slow...) - work.only(c).total(fast...) }
 	c := slices.MaxFunc(classes[1:], func(a, b class) int { return cmp.Compare(extra(a), extra(b)) })

@@ -65,8 +65,8 @@ func (f *facts) addKernel(i int) {
 	add("  local (shared) memory", func(k kernel) string { return ifReported(k.LocalBytes, units.Bytes) })
 	add("  private or spilled", func(k kernel) string { return ifReported(k.PrivateBytes, units.Bytes) })
 	add("  occupancy", func(k kernel) string { return ifReported(k.Occupancy, percent) })
-	allCounted := !slices.ContainsFunc(f.sides, func(s Side) bool { return i < len(s.kernels) && !s.kernels[i].counted() })
-	if allCounted {
+	uncounted := func(s Side) bool { return i < len(s.kernels) && !s.kernels[i].counted() }
+	if !slices.ContainsFunc(f.sides, uncounted) {
 		f.addExecuted(i, add)
 		return
 	}
