@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -125,26 +124,27 @@ func (t *trial) describe(failure check.Failure) string {
 	row := failure.Row
 	lines := []string{fmt.Sprintf("%s: %s on %s", row.Status, row.Case(), row.Device)}
 	if row.Status == results.BuildError {
-		lines[0] = fmt.Sprintf("%sthe %s source does not build", t.at(`^`+failure.Device.API.Language().Name+`:`), failure.Device.API.Title())
+		api := failure.Device.API
+		lines[0] = t.at(api.Language().Name+":") + "the " + api.Title() + " source does not build"
 	}
 	if len(failure.Mistakes) == 0 {
 		lines = append(lines, row.Message)
 	}
 	for _, m := range failure.Mistakes {
-		lines = append(lines, fmt.Sprintf("%s%s: %s", t.at(`^  - \{name: `+regexp.QuoteMeta(m.Buffer)+`,`), m.Finding, m))
+		lines = append(lines, fmt.Sprintf("%s%s: %s", t.at("  - {name: "+m.Buffer+","), m.Finding, m))
 	}
 	for _, cause := range failure.Causes {
 		lines = append(lines, "cause: "+cause)
 	}
 	if row.Status == results.BuildError {
-		lines = append(lines, "if it lacks a macro or a header, give init -D NAME=VALUE or -I FOLDER, or add defines or include")
+		lines = append(lines, "if it lacks a macro or a header, give init -D NAME=VALUE or -I FOLDER")
 	}
 	return strings.Join(lines, "\n  ")
 }
 
-// at returns the place of the manifest's first line that matches, or "".
-func (t *trial) at(pattern string) string {
-	i := slices.IndexFunc(strings.Split(t.text, "\n"), regexp.MustCompile(pattern).MatchString)
+// at returns the place of the manifest's first line with a given start, or "".
+func (t *trial) at(start string) string {
+	i := slices.IndexFunc(strings.Split(t.text, "\n"), func(line string) bool { return strings.HasPrefix(line, start) })
 	if i < 0 {
 		return ""
 	}

@@ -28,11 +28,12 @@ type buffer struct {
 type argument struct {
 	buffer *buffer
 
-	name   string
-	typ    cdecl.Type
-	of     *kernel
-	fields map[string]poly.Poly // the value under "", or those of a struct's fields that matter
-	text   string               // a real value
+	name    string
+	typ     cdecl.Type
+	of      *kernel
+	fields  map[string]poly.Poly // the value under "", or those of a struct's fields that matter
+	isLeads bool                 // a twin has taken it over from the lead
+	text    string               // a real value
 }
 
 // bind gives the parameters, variables and macros of all kernels their places in the manifest.
@@ -206,4 +207,13 @@ func (d *draft) valueFor(name string, typ cdecl.Type, given trace.Value) poly.Po
 		d.reals[value.Atom().Name] = given.Literal
 	}
 	return value
+}
+
+// counters returns the host's loops on whose passes a scalar depends.
+func (a *argument) counters() []*poly.Atom {
+	var found []*poly.Atom
+	for _, value := range a.fields {
+		found = append(found, value.Find(poly.Counter)...)
+	}
+	return found
 }

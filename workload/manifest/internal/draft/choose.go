@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
-	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
@@ -226,14 +225,6 @@ func (s *step) hostArgument(param int) trace.Value {
 		return trace.Value{}
 	}
 	return s.launch.Args[param]
-}
-
-// loop is a loop of the host's around some steps.
-type loop struct {
-	test poly.Cond
-	swap []*buffer
-	flag *buffer // that keeps it going
-	note string
 }
 
 func sameType(p, q cdecl.Param) bool { return p.Type.String() == q.Type.String() }

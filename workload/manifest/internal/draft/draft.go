@@ -7,6 +7,7 @@ package draft
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
@@ -88,7 +89,7 @@ func (d *draft) kernels() []*kernel {
 }
 
 // reserved are the names that mean something else in a manifest's expressions.
-var reserved = []string{"pass", "pi", "inf", "nan", "local_x", "local_y", "local_z", "expected", "let", "not", "or", "and"}
+var reserved = strings.Fields("pass pi inf nan local_x local_y local_z expected let not or and")
 
 // newName returns a name that no buffer and no symbol has yet.
 func (d *draft) newName(wanted string) string {

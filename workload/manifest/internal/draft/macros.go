@@ -56,7 +56,7 @@ func (d *draft) macro(k, lead *kernel, name string) poly.Poly {
 		return value
 	}
 	for _, a := range slices.Concat(lead.args, k.args) {
-		if a != nil && a.buffer == nil && trace.IsWhole(a.typ) && strings.EqualFold(a.name, name) && !isIndexName(name) {
+		if a != nil && trace.IsWhole(a.typ) && isMacroFor(name, a.name) {
 			return a.fields[""]
 		}
 	}
@@ -74,7 +74,10 @@ func (d *draft) macro(k, lead *kernel, name string) poly.Poly {
 	return d.symbol(fmt.Sprint("macro ", name, usual), wanted)
 }
 
-func isIndexName(name string) bool { return len(name) == 1 && strings.ContainsAny(name, "IJTijt") }
+// isMacroFor reports whether a macro and a scalar have one name, and it is not that of an index.
+func isMacroFor(macro, scalar string) bool {
+	return strings.EqualFold(macro, scalar) && !slices.Contains([]string{"i", "j", "t"}, strings.ToLower(scalar))
+}
 
 // number returns the value of a macro that is a whole constant.
 func (s *source) number(name string) (int64, bool) {
@@ -93,7 +96,7 @@ func (d *draft) pinSizes(k *kernel) {
 			continue
 		}
 		for _, symbol := range d.symbols {
-			sameName := strings.EqualFold(symbol.Name, name) && !isIndexName(name) && cmp.Or(symbol.Usual, value) == value
+			sameName := isMacroFor(name, symbol.Name) && cmp.Or(symbol.Usual, value) == value
 			if !symbol.Real && (sameName || symbol.Usual == value && value > largestGroup) {
 				d.pinned[symbol.Name] = pin{value: value, macro: name}
 			}
@@ -101,7 +104,7 @@ func (d *draft) pinSizes(k *kernel) {
 	}
 }
 
-// undefined returns the names that the kernel's file needs as macros. All of it is compiled, so its other kernels count.
+// undefined returns the names that the kernel's file needs as macros. Its other kernels are compiled too.
 func (k *kernel) undefined() []string {
 	names := k.source.undefinedIn(k.trace, k.declared)
 	for _, f := range k.source.Kernels() {
@@ -124,9 +127,11 @@ func (k *kernel) undefined() []string {
 
 func (s *source) undefinedIn(t *trace.Kernel, f *cdecl.Function) []string {
 	var names []string
-	for _, token := range slices.Concat(slices.Concat(f.RequiredSize...), slices.Concat(f.LaunchBounds...), t.Undefined) {
+	attributes := slices.Concat(slices.Concat(f.RequiredSize, f.LaunchBounds)...)
+	for _, token := range append(attributes, t.Undefined...) {
 		isParameter := func(p cdecl.TemplateParam) bool { return p.Name == token.Text }
-		if token.Kind == preprocess.Name && !f.Scope.Declares(token.Text) && !slices.ContainsFunc(f.Template, isParameter) {
+		isDeclared := f.Scope.Declares(token.Text) || slices.ContainsFunc(f.Template, isParameter)
+		if token.Kind == preprocess.Name && !isDeclared {
 			names = append(names, token.Text)
 		}
 	}
@@ -157,7 +162,8 @@ func (s *source) undefinedLengths() []string {
 		}
 		lengths[at] = "" // only its declaration counts
 		for _, inner := range s.Tokens[i+1 : preprocess.Closing(s.Tokens, i+1)] {
-			if inner.Kind == preprocess.Name && !s.Declares(inner.Text) && trace.IsUndefined(cdecl.Type{Name: inner.Text}) {
+			isMacro := inner.Kind == preprocess.Name && trace.IsUndefined(cdecl.Type{Name: inner.Text})
+			if isMacro && !s.Declares(inner.Text) {
 				names = append(names, inner.Text)
 			}
 		}

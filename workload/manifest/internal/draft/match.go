@@ -48,8 +48,8 @@ var indexNames = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)^(z|iz)$`),
 }
 
-func (g *signature) match(f serialFunction) *match {
-	m := &match{serialFunction: f, kernel: g, values: make([]string, len(f.Params))}
+func (s *signature) match(f serialFunction) *match {
+	m := &match{serialFunction: f, kernel: s, values: make([]string, len(f.Params))}
 	takesPointer := slices.ContainsFunc(f.Params, func(p serialParam) bool { return p.Pointer })
 	m.perElement = !f.Void && !takesPointer && len(f.Params) > 0
 
@@ -161,9 +161,9 @@ func (m *match) unusedOutputs() []string {
 }
 
 // outputs returns the buffers that the kernel seems to write.
-func (g *signature) outputs() []string {
+func (s *signature) outputs() []string {
 	var names []string
-	for _, p := range g.params {
+	for _, p := range s.params {
 		if p.Pointer && !p.Local && p.role != workload.In {
 			names = append(names, p.Name)
 		}

@@ -39,7 +39,8 @@ func pairKernels(lead, other *source) map[*cdecl.Function]*cdecl.Function {
 }
 
 func likest(f *cdecl.Function, kernels []*cdecl.Function) *cdecl.Function {
-	return slices.MaxFunc(kernels, func(a, b *cdecl.Function) int { return cmp.Compare(likeness(f, a), likeness(f, b)) })
+	byLikeness := func(a, b *cdecl.Function) int { return cmp.Compare(likeness(f, a), likeness(f, b)) }
+	return slices.MaxFunc(kernels, byLikeness)
 }
 
 var (

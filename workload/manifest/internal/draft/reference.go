@@ -103,7 +103,8 @@ func (w *writer) writeDoubts(best *match, all []*match) {
 		}
 	}
 	if others != nil && best.likeness() == 0 {
-		w.line("  # %s was chosen by its parameters alone. The file also has: %s", best.Name, strings.Join(others, ", "))
+		w.line("  # %s was chosen by its parameters alone. The file also has: %s",
+			best.Name, strings.Join(others, ", "))
 	}
 	w.line("")
 }

@@ -59,7 +59,8 @@ func (s *source) read() error {
 	if err != nil {
 		return err
 	}
-	if isOther := s.options.Language != backend.CUDACpp && s.options.Language != backend.OpenCLC; isOther && len(unit.Kernels()) == 0 {
+	isKnown := s.options.Language == backend.CUDACpp || s.options.Language == backend.OpenCLC
+	if !isKnown && len(unit.Kernels()) == 0 {
 		s.options.Language = backend.OpenCLC // whose word for a kernel most others have
 		return s.read()
 	}
@@ -100,15 +101,16 @@ func (s *source) testedMacros() []string {
 func (s *source) missingHeaders() []string {
 	var names []string
 	for _, header := range s.Missing {
-		if header.Quoted && !isStandardHeader.MatchString(header.Name) {
+		if header.Quoted && !standardHeader.MatchString(header.Name) {
 			names = append(names, header.Name)
 		}
 	}
 	return names
 }
 
-var isStandardHeader = regexp.MustCompile(`^(cu\w*|device_\w+|vector_\w+|math\w*|std\w+|sm_\w+|string|time|assert|float|` +
-	`limits|mma|cooperative_groups|driver_\w+|builtin_types|texture_\w+|omp|unistd)(\.h)?$|^(sys|thrust|cub|cuda)/`)
+// standardHeader matches the headers of the system and the toolkit, which some sources name in quotes.
+var standardHeader = regexp.MustCompile(`^(sys|thrust|cub|cuda)/|^(cu\w*|(device|vector|sm|driver|texture)_\w+|` +
+	`math\w*|std\w+|string|time|assert|float|limits|mma|cooperative_groups|builtin_types|omp|unistd)(\.h)?$`)
 
 // usualExtensions gives the extension of a language for another that its files may have.
 var usualExtensions = map[string]string{".cuh": ".cu", ".ocl": ".cl"}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/twinbench/twinbench/internal/base/files"
 	"github.com/twinbench/twinbench/internal/format/cdecl"
-	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
@@ -168,74 +167,14 @@ func placeholder(p poly.Poly) string {
 func (w *writer) otherKernels(s *source) []string {
 	var names []string
 	for _, f := range s.Kernels() {
-		used := slices.ContainsFunc(w.kernels(), func(k *kernel) bool { return k.declared.Name == f.Name && k.source == s })
+		isIt := func(k *kernel) bool { return k.declared.Name == f.Name && k.source == s }
+		used := slices.ContainsFunc(w.kernels(), isIt)
 		if !used && !slices.Contains(names, f.Name) {
 			names = append(names, f.Name)
 		}
 	}
 	return names
 }
-
-func (w *writer) writeSizes() {
-	w.line("")
-	switch len(w.Sizes) {
-	case 0:
-	case 1:
-		values := mapped(w.Cases, func(c []int64) string { return spellSize(c[0]) })
-		w.line("sizes:\n  %s: [%s]", w.Sizes[0], strings.Join(values, ", "))
-	default:
-		w.line("sizes: [%s]", strings.Join(w.Sizes, ", "))
-		w.line("cases: [%s]", strings.Join(mapped(w.Cases, spellDims), ", "))
-	}
-	constraints := w.Constraints
-	if w.Locals != nil {
-		note := cmp.Or(w.LocalNote, "the local (block) sizes to try")
-		w.noted(note, "local: [%s]", strings.Join(mapped(w.Locals, spellDims), ", "))
-	}
-	if !w.hasSteps() && w.launchesAlike(w.steps[0]) {
-		w.writeLaunch("", w.steps[0].kernels[0])
-		constraints = append(constraints, fixedLocal(w.Launches[0].Local)...)
-	}
-	for _, c := range w.Unmet {
-		w.line("# %sno sizes were found with %s (%s); is that needed?", ToDo, spellCondition(c.Cond), c.Why)
-	}
-	if len(constraints) > 0 {
-		w.line("constraints:")
-	}
-	for _, c := range constraints {
-		w.noted(c.Why, "  - %s", quote(spellCondition(c.With(poly.InOrder(w.Sizes)))))
-	}
-}
-
-func fixedLocal(local []int64) []infer.Constraint {
-	var sides []poly.Cond
-	for axis, n := range local {
-		sides = append(sides, poly.Same(poly.Along(poly.Side, axis).Poly(), poly.Int(n)))
-	}
-	if sides == nil {
-		return nil
-	}
-	return []infer.Constraint{{Cond: poly.All(sides...), Why: "the kernel is written for this local size"}}
-}
-
-var bracketedRemainder = regexp.MustCompile(`^\((.* % .*)\) == 0$`)
-
-func spellCondition(c poly.Cond) string {
-	text := bracketedRemainder.ReplaceAllString(c.String(), "$1 == 0")
-	if strings.Contains(text, " && ") {
-		return text[1 : len(text)-1]
-	}
-	return text
-}
-
-func spellSize(n int64) string {
-	if n%(1<<20) == 0 {
-		return fmt.Sprint(n>>20, "M")
-	}
-	return fmt.Sprint(n)
-}
-
-func spellDims(dims []int64) string { return strings.Join(mapped(dims, spellSize), "x") }
 
 var plainText = regexp.MustCompile(`^[\w.-][\w./*+ -]*$`)
 

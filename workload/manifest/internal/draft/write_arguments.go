@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
-	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
@@ -34,7 +32,7 @@ func (w *writer) listArguments() {
 			case a == nil:
 			case a.buffer != nil:
 				add(w.bufferEntry(a.buffer))
-			case !a.changes():
+			case a.counters() == nil:
 				add(w.scalarEntry(k, a))
 			}
 		}
@@ -42,11 +40,6 @@ func (w *writer) listArguments() {
 	for _, b := range w.buffers {
 		add(w.bufferEntry(b))
 	}
-}
-
-// changes reports whether a scalar depends on the pass of a loop.
-func (a *argument) changes() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(a.fields)), func(p poly.Poly) bool { return p.Has(poly.Counter) })
 }
 
 // argumentList returns the items of a kernel's own args.
@@ -81,8 +74,8 @@ func (w *writer) scalarItem(e entry) string {
 func (w *writer) passedByDefault(k *kernel) []string {
 	var names []string
 	for _, e := range w.entries {
-		isLast := e.buffer != nil && e.buffer.symbol != "" && k.source.language.Symbols && e.buffer.of.source == k.source
-		if !isLast {
+		isSymbol := e.buffer != nil && e.buffer.symbol != "" && e.buffer.of.source == k.source
+		if !isSymbol {
 			names = append(names, quote(e.name))
 		}
 	}
@@ -106,66 +99,6 @@ func (w *writer) scalarEntry(k *kernel, a *argument) entry {
 	e.keys = fmt.Sprintf("type: %s, value: %s", typ, text)
 	e.note = cmp.Or(doubt, note)
 	return e
-}
-
-// spellValues returns the value of a number, or those of a struct's fields.
-func (w *writer) spellValues(k *kernel, typ cdecl.Type, fields map[string]poly.Poly) (text, note string) {
-	if value, isNumber := fields[""]; isNumber {
-		return w.spellValue(k, value)
-	}
-	if len(fields) == 0 {
-		return "1", "any value, for each of its numbers"
-	}
-	var items []string
-	for _, path := range slices.Sorted(maps.Keys(fields)) {
-		text, _ := w.spellValue(k, fields[path])
-		items = append(items, path+": "+text)
-	}
-	if len(fields) < trace.Members(typ) || isUndeclared(typ) {
-		items, note = append(items, `"*": 1`), "any value for the rest"
-	}
-	return "{" + strings.Join(items, ", ") + "}", note
-}
-
-func (w *writer) spellValue(k *kernel, value poly.Poly) (text, note string) {
-	symbol := value.Atom()
-	if symbol == nil || symbol.Kind != poly.Symbol {
-		return w.expression(k, value), ""
-	}
-	if p, isPinned := w.pinned[symbol.Name]; isPinned {
-		return fmt.Sprint(p.value), fmt.Sprintf("the source fixes %s at this", p.macro)
-	}
-	if solved, ok := w.Values[symbol.Name]; ok {
-		return w.expression(k, value), solved.Why
-	}
-	if literal := w.reals[symbol.Name]; literal != "" {
-		return literal, "as in the host code"
-	}
-	return w.anyReal(symbol.Name), "any value"
-}
-
-// realNames give a value to the real scalars whose names say what they are.
-var realNames = []struct {
-	pattern *regexp.Regexp
-	value   string
-}{
-	{regexp.MustCompile(`(?i)^(lo|low\w*|\w*min|min\w*)$`), "0"},
-	{regexp.MustCompile(`(?i)^(hi|high\w*|\w*max|max\w*)$`), "1"},
-	{regexp.MustCompile(`(?i)^(dt|delta_?t\w*|time_?step|\w*eps\w*|tol\w*|soften\w*)$`), "0.01"},
-	{regexp.MustCompile(`(?i)(thresh|prob|rate)`), "0.5"},
-}
-
-// anyReal returns a value for a real scalar. Each gets another, so that one taken for another shows.
-func (w *writer) anyReal(name string) string {
-	for _, known := range realNames {
-		if known.pattern.MatchString(name) {
-			return known.value
-		}
-	}
-	values := []string{"1.5", "0.75", "1.25", "0.625", "1.125", "0.875", "1.375"}
-	reals := slices.DeleteFunc(slices.Clone(w.symbols), func(s infer.Symbol) bool { return !s.Real })
-	at := slices.IndexFunc(reals, func(s infer.Symbol) bool { return s.Name == name })
-	return values[max(at, 0)%len(values)]
 }
 
 // spellTypeOf returns a type of a kernel's, and what must be asked about it.
@@ -218,7 +151,9 @@ func (w *writer) bufferEntry(b *buffer) entry {
 	if b.symbol != "" {
 		keys = append(keys, "symbol: "+quote(b.symbol))
 	}
-	return entry{name: b.name, keys: strings.Join(keys, ", "), note: cmp.Or(doubt, note), argument: &argument{buffer: b}}
+	e := entry{name: b.name, keys: strings.Join(keys, ", "), note: cmp.Or(doubt, note)}
+	e.argument = &argument{buffer: b}
+	return e
 }
 
 func (w *writer) generatorNote() string {
@@ -236,7 +171,8 @@ func contentKeys(b *buffer, c *infer.Contents) []string {
 	if fill, whole := c.Fills[""]; whole {
 		keys = append(keys, "fill: "+quote(fill))
 	} else if len(c.Fills) > 0 {
-		items := mapped(slices.Sorted(maps.Keys(c.Fills)), func(path string) string { return path + ": " + quote(c.Fills[path]) })
+		spell := func(path string) string { return path + ": " + quote(c.Fills[path]) }
+		items := mapped(slices.Sorted(maps.Keys(c.Fills)), spell)
 		keys = append(keys, "fill: {"+strings.Join(items, ", ")+"}")
 	}
 	if c.Partial {

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/workload"
@@ -24,7 +25,8 @@ var modeWords = []struct{ word, key, value string }{
 // spellImage returns an image's shape and modes.
 func (w *writer) spellImage(b *buffer, shape []poly.Poly) string {
 	modes := map[string]string{}
-	for _, word := range strings.FieldsFunc(w.modeText(b), func(r rune) bool { return strings.ContainsRune(" |()", r) }) {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(" |()", r) }
+	for word := range strings.FieldsFuncSeq(w.modeText(b), isSeparator) {
 		for _, mode := range modeWords {
 			if mode.word == word {
 				modes[mode.key] = mode.value
@@ -63,7 +65,8 @@ func (w *writer) modeText(b *buffer) string {
 			words = a.Region.Type.Args // a texture reference's
 		}
 	}
-	words = append([]string{b.host.Field("filterMode").Origin, b.host.Field("addressMode").Field("[0]").Origin}, words...)
+	words = append(slices.Clone(words), b.host.Field("filterMode").Origin)
+	words = append(words, b.host.Field("addressMode").Field("[0]").Origin)
 	for _, name := range []string{"normalizedCoords", "normalized"} {
 		if flag := b.host.Field(name); flag.Known && flag.Number.Is(1) {
 			words = append(words, "CLK_NORMALIZED_COORDS_TRUE")

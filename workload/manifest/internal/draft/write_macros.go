@@ -67,8 +67,9 @@ func (w *writer) undefinedNote(name string, symbol poly.Poly) string {
 
 // isCommon reports whether every source is given a macro alike.
 func (w *writer) isCommon(d define) bool {
+	isSame := func(other define) bool { return other.name == d.name && other.value == d.value }
 	return !slices.ContainsFunc(w.sources, func(s *source) bool {
-		return !slices.ContainsFunc(w.defines(s), func(other define) bool { return other.name == d.name && other.value == d.value })
+		return !slices.ContainsFunc(w.defines(s), isSame)
 	})
 }
 

@@ -1,13 +1,11 @@
 package infer
 
 import (
-	"fmt"
 	"iter"
 	"math/bits"
 	"slices"
 
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
-	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
 // point is a case: values for the sizes, and a local size.
@@ -106,42 +104,6 @@ func (s *solver) firstCase(wanted []int64) []int64 {
 		return isUnmet
 	})
 	return s.nearestAllowed(wanted)
-}
-
-// needSomething keeps out the sizes at which a launch, a loop or a buffer would be empty.
-func (s *solver) needSomething() {
-	var lengths []poly.Poly
-	for _, k := range s.kernels {
-		lengths = slices.Concat(lengths, k.extents, k.Repeats)
-	}
-	for _, b := range s.Problem.Buffers {
-		lengths = append(lengths, s.Solution.Buffers[b.Name].Count)
-	}
-	least := s.pointAt(slices.Repeat([]int64{1}, len(s.Sizes)))
-	for _, length := range lengths {
-		if a := length.Atom(); a != nil && a.Kind == poly.Ceiling {
-			length = a.Args[0]
-		}
-		if length.Uniform() && length.Value(least.value) < 1 {
-			s.constrain(poly.Below(poly.Int(0), length), "below that, there is nothing to do")
-		}
-	}
-}
-
-// needPowersOfTwo constrains a launch whose work-items find their partners by flipping a bit.
-func (s *solver) needPowersOfTwo() {
-	for _, k := range s.kernels {
-		for _, a := range k.Accesses {
-			flips := slices.ContainsFunc(a.Offset.Find(poly.Xor), func(x *poly.Atom) bool { return x.Poly().Has(poly.Group) })
-			if n := k.extents[0]; flips && n.Has(poly.Symbol) {
-				s.needPowerOfTwo(n, a)
-			}
-		}
-	}
-}
-
-func (s *solver) needPowerOfTwo(n poly.Poly, by trace.Access) {
-	s.constrain(poly.Same(poly.Apply(poly.And, n, n.Add(-1)), poly.Int(0)), "a power of two, for "+place(by))
 }
 
 // work returns, for each loop nest of each launch, factors whose product is about how often its body runs.
@@ -258,79 +220,4 @@ func near(value, multiple int64) iter.Seq[int64] {
 			}
 		}
 	}
-}
-
-// findLeastSizes constrains the sizes that are too small for the kernels, and notes an index that is always negative.
-func (s *solver) findLeastSizes() {
-	const mostLeast = 8
-	usual := s.Cases[0]
-	if trouble := s.troubleAt(s.pointAt(usual)); trouble != nil {
-		s.early = true
-		if c := s.Solution.Buffers[trouble.buffer]; c != nil && c.Doubt == "" {
-			c.Doubt = trouble.what
-		}
-		return
-	}
-	for i, name := range s.Sizes {
-		for value := int64(mostLeast); value > 0; value-- {
-			sizes := mapped(usual, func(n int64) int64 { return min(n, mostLeast+1) })
-			sizes = s.nearestAllowed(sizes)
-			sizes[i] = value
-			p := s.pointAt(sizes)
-			if !s.allows(p) {
-				continue
-			}
-			if trouble := s.troubleAt(p); trouble != nil {
-				s.constrain(poly.Below(poly.Int(value), poly.Named(name)), "below that, "+trouble.what)
-				break
-			}
-		}
-	}
-}
-
-// trouble is why a case cannot run.
-type trouble struct{ buffer, what string }
-
-func (s *solver) troubleAt(p point) *trouble {
-	for _, k := range s.kernels {
-		if slices.ContainsFunc(slices.Concat(k.Global, k.Repeats), func(n poly.Poly) bool { return n.Value(p.value) < 1 }) {
-			return &trouble{what: "there is nothing to launch"}
-		}
-	}
-	for _, b := range s.Problem.Buffers {
-		count := s.Solution.Buffers[b.Name].Count.Value(p.value)
-		if slices.ContainsFunc(s.needs[b.Name], func(need poly.Poly) bool { return need.Value(p.value) > count }) || count < 1 {
-			return &trouble{buffer: b.Name, what: "the kernel goes past the end of " + b.Name}
-		}
-		for _, v := range s.visits(b.Name) {
-			if v.Offset.Equal(v.Offset.RoundedUp()) && !v.Offset.Has(poly.Choice, poly.Least) && v.Offset.Constant() >= 0 {
-				continue
-			}
-			lowest := int64(0)
-			s.enumerate(v, v.Offset, p, quickSteps, func(offset int64) { lowest = min(lowest, offset) })
-			if lowest < 0 {
-				return &trouble{buffer: b.Name, what: fmt.Sprintf("the index of %s at %s is negative", b.Name, place(v.Access))}
-			}
-		}
-	}
-	return nil
-}
-
-// An enumeration takes at most so many steps, to look for a mistake and to be sure of an answer.
-const (
-	quickSteps    = 20_000
-	thoroughSteps = 1 << 21
-)
-
-// enumerate visits the values of an index in one case. It reports whether it has seen them all.
-func (s *solver) enumerate(v visit, index poly.Poly, p point, steps int, see func(int64)) bool {
-	guards := mapped(v.guards(), func(c poly.Cond) poly.Cond { return c.With(p.numbers) })
-	length := func(a *poly.Atom) int64 {
-		lengths := v.by.groups
-		if a.Kind == poly.Item {
-			lengths = v.by.sides
-		}
-		return lengths[a.Axis].Value(p.value)
-	}
-	return poly.Enumerate(index.With(p.numbers), guards, length, steps, see)
 }

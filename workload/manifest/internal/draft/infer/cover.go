@@ -40,7 +40,8 @@ func (s *solver) knownCover(k *kernel, axis int) *cover {
 }
 
 func allGuarded(accesses []trace.Access, axis int) bool {
-	return !slices.ContainsFunc(accesses, func(a trace.Access) bool { return guardedCover([]trace.Access{a}, axis) == nil })
+	isUnguarded := func(a trace.Access) bool { return guardedCover([]trace.Access{a}, axis) == nil }
+	return !slices.ContainsFunc(accesses, isUnguarded)
 }
 
 // guardedCover returns the longest of the covers that the accesses' guards allow, or nil.
@@ -56,7 +57,7 @@ func guardedCover(accesses []trace.Access, axis int) *cover {
 		}
 		switch {
 		case own == nil:
-		case longest != nil && longest.span.Equal(own.span) && own.length.Has(poly.Symbol) == longest.length.Has(poly.Symbol):
+		case longest != nil && longest.span.Equal(own.span) && own.length.IsNumber() == longest.length.IsNumber():
 			longest.length = poly.Larger(longest.length, own.length)
 		case longest == nil || own.groups().Value(typical) > longest.groups().Value(typical):
 			longest = own
@@ -68,7 +69,8 @@ func guardedCover(accesses []trace.Access, axis int) *cover {
 // undivided turns i/w < h into i < w*h.
 func undivided(slack poly.Poly) poly.Poly {
 	for _, q := range slack.Find(poly.Quotient) {
-		if factor, rest := slack.Split(q); factor.IsNumber() && factor.Constant() < 0 && !q.Poly().Uniform() && q.Args[1].Uniform() {
+		factor, rest := slack.Split(q)
+		if factor.IsNumber() && factor.Constant() < 0 && !q.Poly().Uniform() && q.Args[1].Uniform() {
 			steps := poly.Apply(poly.Ceiling, uniformPart(rest).Add(1).RoundedUp(), factor.Scale(-1))
 			others, exact := varyingPart(rest).Over(factor.Scale(-1))
 			if exact {
@@ -87,8 +89,9 @@ func coverOf(slack poly.Poly, axis int) *cover {
 		return nil
 	}
 	for _, other := range slack.Find(poly.Group) {
-		wider := slack.Factor(other).Scale(-1)
-		if other.Axis != axis && (wider.Value(typical) < 0 || wider.Value(typical) > span.Value(typical) && !wider.Has(poly.Groups)) {
+		step := slack.Factor(other).Scale(-1)
+		isWider := step.Value(typical) > span.Value(typical) && !step.Has(poly.Groups)
+		if other.Axis != axis && (isWider || step.Value(typical) < 0) {
 			return nil // it is a test of the other axis, or between the two
 		}
 	}
@@ -111,7 +114,8 @@ func stridedCover(accesses []trace.Access, axis int) *cover {
 		}
 		for _, v := range a.Offset.Find(poly.Item, poly.Group, poly.Counter) {
 			length, exact := a.Offset.Factor(v).Over(unit)
-			isRow := length.Has(poly.Symbol) && !length.Has(poly.Side, poly.Groups) || length.Constant() > mostItems/4 && v.Axis > axis
+			isSize := length.Has(poly.Symbol) && !length.Has(poly.Side, poly.Groups)
+			isRow := isSize || length.Constant() > mostItems/4 && v.Axis > axis
 			if !exact || !isRow || !length.Uniform() || length.Value(typical) <= span.Value(typical) {
 				continue
 			}
@@ -141,7 +145,9 @@ func (s *solver) hostsCover(k *kernel, axis int) *cover {
 	}
 	groups := k.Grid[axis]
 	isOpen := func(a *poly.Atom) bool { return !slices.Contains(s.Sizes, a.Name) }
-	hasSizes := len(s.Sizes) > 0 && (k.Local == nil || !k.ownSpan(axis).Is(1) || k.stepsBySize(axis)) || slices.ContainsFunc(s.open(), func(x Symbol) bool { return sizeName.MatchString(x.Name) })
+	followsSizes := len(s.Sizes) > 0 && (k.Local == nil || !k.ownSpan(axis).Is(1) || k.stepsBySize(axis))
+	isNamedSize := func(x Symbol) bool { return sizeName.MatchString(x.Name) }
+	hasSizes := followsSizes || slices.ContainsFunc(s.open(), isNamedSize)
 	if groups.Is(0) || groups.IsNumber() && hasSizes && !k.stridesGrid() && (axis == 0 || !groups.Is(1)) {
 		return nil
 	}
@@ -171,10 +177,6 @@ func (s *solver) hostsCover(k *kernel, axis int) *cover {
 	return c
 }
 
-func (s *solver) needMultiple(length, of poly.Poly, why string) {
-	s.constrain(poly.Same(poly.Apply(poly.Remainder, length, of), poly.Int(0)), why)
-}
-
 // spanIn returns how many units lie between two groups of an axis in an index. A unit is what lies between two
 // work-items, which in a transposed tile are those of another axis. The span is 0 if the index has no such group.
 func spanIn(index poly.Poly, axis int) (span, unit poly.Poly) {
@@ -185,7 +187,8 @@ func spanIn(index poly.Poly, axis int) (span, unit poly.Poly) {
 	for _, own := range []int{axis, 1 - min(axis, 1)} {
 		unit = index.Factor(item(own))
 		span, exact := step.Over(unit)
-		if exact && !span.Has(poly.Symbol) && span.Value(typical) > 0 && (own == axis || index.Mentions(group(own)) && index.Mentions(item(axis))) {
+		isTile := index.Mentions(group(own)) && index.Mentions(item(axis))
+		if exact && !span.Has(poly.Symbol) && span.Value(typical) > 0 && (own == axis || isTile) {
 			return span, unit
 		}
 	}
@@ -208,5 +211,6 @@ func margin(a trace.Access, unit poly.Poly) int64 {
 
 // stepsBySize reports whether the groups of an axis lie a size apart in some index.
 func (k *kernel) stepsBySize(axis int) bool {
-	return slices.ContainsFunc(k.indices(), func(index poly.Poly) bool { return index.Factor(group(axis)).Has(poly.Symbol) })
+	bySize := func(index poly.Poly) bool { return index.Factor(group(axis)).Has(poly.Symbol) }
+	return slices.ContainsFunc(k.indices(), bySize)
 }

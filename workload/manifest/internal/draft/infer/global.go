@@ -49,6 +49,7 @@ func (k *kernel) stridesGrid() bool {
 
 func (s *solver) launchOver(k *kernel, axis int, c cover) {
 	const resident = 32 // groups that any card holds at once
+	const why = "its groups wait for each other, so all must be resident"
 	groups := c.groups()
 	global := groups.Times(k.sides[axis])
 	if perItem, exact := c.span.Over(k.sides[axis]); exact {
@@ -60,9 +61,9 @@ func (s *solver) launchOver(k *kernel, axis int, c cover) {
 		groups = poly.Int(resident)
 		global = k.sides[axis].Scale(resident)
 	case k.dims == 1:
-		s.constrain(poly.AtMost(global, k.sides[0].Scale(resident)), "its groups wait for each other, so all must be resident")
+		s.constrain(poly.AtMost(global, k.sides[0].Scale(resident)), why)
 	default:
-		s.constrain(poly.AtMost(global, k.sides[axis].Scale(4)), "its groups wait for each other, so all must be resident")
+		s.constrain(poly.AtMost(global, k.sides[axis].Scale(4)), why)
 	}
 	k.groups = append(k.groups, groups)
 	k.Global = append(k.Global, global)
@@ -121,9 +122,11 @@ func (s *solver) freeCover(k *kernel, axis int) *cover {
 		s.free[key] = s.freeSize(k, axis, ofGroups)
 	}
 	c.length = s.makeSize(s.free[key])
-	if at := slices.IndexFunc(k.Accesses, func(a trace.Access) bool { return a.Mode == trace.Write && a.Offset.Mentions(group(axis)) }); at >= 0 && k.dims > 1 {
-		if span, unit := spanIn(k.Accesses[at].Offset, axis); span.Equal(c.span) && unit.Has(poly.Symbol) {
-			c.length = c.length.Add(-margin(k.Accesses[at], unit))
+	for _, a := range k.Accesses {
+		span, unit := spanIn(a.Offset, axis)
+		if a.Mode != trace.Read && k.dims > 1 && span.Equal(c.span) && unit.Has(poly.Symbol) {
+			c.length = c.length.Add(-margin(a, unit))
+			break
 		}
 	}
 	return c
@@ -139,7 +142,8 @@ func (s *solver) freeSize(k *kernel, axis int, ofGroups bool) string {
 	if ofGroups {
 		names = []string{"groups" + []string{"", "_y", "_z"}[axis]}
 	}
-	if at := slices.IndexFunc(s.Sizes, sideNames[axis].MatchString); at >= 0 && axis > 0 && !product(k.extents).Mentions(poly.Named(s.Sizes[at]).Atom()) {
+	at := slices.IndexFunc(s.Sizes, sideNames[axis].MatchString)
+	if at >= 0 && axis > 0 && !product(k.extents).Mentions(poly.Named(s.Sizes[at]).Atom()) {
 		return s.Sizes[at]
 	}
 	for _, suits := range append(patterns, batchName.MatchString) {
@@ -170,7 +174,8 @@ func (s *solver) limitToOneGroup(k *kernel) {
 		for _, slack := range poly.Slacks(a.Guards...) {
 			own := varyingPart(slack).Scale(-1).Atom()
 			length := uniformPart(slack).Add(1)
-			if own != nil && own.Kind == poly.Item && !k.Groups[own.Axis] && length.Atom() != nil && length.Has(poly.Symbol) {
+			isAlone := own != nil && own.Kind == poly.Item && !k.Groups[own.Axis]
+			if isAlone && length.Atom() != nil && length.Has(poly.Symbol) {
 				s.constrain(poly.AtMost(length, k.sides[own.Axis]), "the kernel is for one group")
 			}
 		}

@@ -143,7 +143,8 @@ func (s *solver) room(v visit, index *poly.Atom) poly.Poly {
 func (s *solver) blockAt(v visit, index *poly.Atom) poly.Poly {
 	factor, rest := v.Offset.Split(index)
 	rest = varyingPart(rest)
-	if top, known := s.ranges(v.by).Upper(rest, v.guards()); known && leastStep(rest).Equal(factor) && !rest.Has(poly.Group) {
+	top, known := s.ranges(v.by).Upper(rest, v.guards())
+	if known && leastStep(rest).Equal(factor) && !rest.Has(poly.Group) {
 		if block, exact := top.Over(factor); exact {
 			return block.Add(1)
 		}

@@ -238,22 +238,6 @@ func (s *solver) open() []Symbol {
 	})
 }
 
-// constrain adds a constraint, unless it says nothing new. It drops any that the new one makes needless.
-func (s *solver) constrain(c poly.Cond, why string) {
-	implies := func(x, y poly.Cond) bool {
-		a, b := poly.Slacks(x), poly.Slacks(y)
-		return x.Key() == y.Key() || len(a) == 1 && len(b) == 1 && b[0].Minus(a[0]).IsNumber() && b[0].Constant() > a[0].Constant()
-	}
-	if slacks := poly.Slacks(c); len(slacks) == 1 && !slacks[0].Has(poly.Quotient) && poly.Larger(slacks[0], poly.Int(0)).Equal(slacks[0]) {
-		return
-	}
-	if c.Always() || c.Never() || slices.ContainsFunc(s.Constraints, func(other Constraint) bool { return implies(other.Cond, c) }) {
-		return
-	}
-	s.Constraints = slices.DeleteFunc(s.Constraints, func(other Constraint) bool { return implies(c, other.Cond) })
-	s.Constraints = append(s.Constraints, Constraint{Cond: c, Why: why})
-}
-
 // typical gives values by which expressions are compared: large, and multiples of what they may be divided by.
 func typical(a *poly.Atom) int64 {
 	switch a.Kind {

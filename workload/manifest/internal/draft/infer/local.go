@@ -145,12 +145,13 @@ func isPlainSide(p poly.Poly, macros []string) bool {
 }
 
 // sideByArrays returns the longest side for which the shared arrays are long enough.
-// If plain is set, it looks only at those that are indexed by nothing but the work-item.
+// If plain is set, it looks only where the index is the work-item, or that and a number with no test on it.
 func (k *kernel) sideByArrays(axis int, plain bool) poly.Poly {
 	var found poly.Poly
 	for _, a := range k.Accesses {
 		for _, sub := range a.Subscripts {
-			if a.Region.Place == trace.Shared && (!plain || sub.Index.Equal(item(axis).Poly())) {
+			isSure := varyingPart(sub.Index).Equal(item(axis).Poly()) && !poly.All(a.Guards...).Has(poly.Item)
+			if a.Region.Place == trace.Shared && (!plain || isSure || sub.Index.Equal(item(axis).Poly())) {
 				found = lesserSide(found, k.sideWithin(sub, a.Guards, axis))
 			}
 		}
@@ -199,7 +200,8 @@ func (k *kernel) unrolled(index, unit, span poly.Poly) poly.Poly {
 	const leastSide = 32
 	for _, a := range k.Accesses {
 		distance, exact := a.Offset.Minus(index).Over(unit)
-		if _, divides := span.Over(distance); exact && divides && distance.IsNumber() && distance.Constant() >= leastSide {
+		_, divides := span.Over(distance)
+		if exact && divides && distance.IsNumber() && distance.Constant() >= leastSide {
 			span = distance
 		}
 	}

@@ -83,7 +83,8 @@ func (s *solver) listLocals() {
 	}
 	for _, k := range free {
 		if k.Bound.Constant() > 0 {
-			s.constrain(poly.AtMost(product(sidesFrom(0, dims)), poly.Int(k.Bound.Constant())), "the kernel's launch bounds")
+			items := product(sidesFrom(0, dims))
+			s.constrain(poly.AtMost(items, poly.Int(k.Bound.Constant())), "the kernel's launch bounds")
 		}
 	}
 	s.keepAllowedLocals(dims)

@@ -33,7 +33,8 @@ func (s *solver) findRoles() {
 		c.takeRole(b, treatments)
 		for _, v := range visits {
 			isTicket := func(a *poly.Atom) bool { return a.Field == trace.Ticket }
-			isAppended := slices.ContainsFunc(v.Offset.Find(poly.Loaded), isTicket) || v.Offset.Has(poly.Unknown) && v.by.counts()
+			hasTicket := slices.ContainsFunc(v.Offset.Find(poly.Loaded), isTicket)
+			isAppended := hasTicket || v.Offset.Has(poly.Unknown) && v.by.counts()
 			c.Unordered = c.Unordered || v.Mode == trace.Write && isAppended
 			c.Atomic = c.Atomic || v.Mode == trace.Atomic && !trace.IsWhole(trace.FieldType(b.Type, v.Field))
 		}
@@ -48,9 +49,7 @@ func (c *Contents) takeRole(b Buffer, treatments []treatment) {
 	switch {
 	case !some(func(t treatment) bool { return t.writes }):
 		c.Role = workload.In
-	case !reads && some(func(t treatment) bool {
-		return t.reached != treatments[0].reached && t.reached*treatments[0].reached > 0
-	}):
+	case !reads && some(treatments[0].differs):
 		c.Role = workload.Out
 		c.Fills = map[string]string{"": "0"}
 		c.Doubt = "the twins write different parts of it, and without the fill they differ there; is that meant?"
@@ -96,14 +95,15 @@ func (s *solver) treatmentOf(b Buffer, visits []visit) treatment {
 // follows reports whether an earlier access has surely written what this one reads.
 func (v visit) follows(earlier visit) bool {
 	sameGuard := func(a, b poly.Cond) bool { return a.Key() == b.Key() }
-	within := len(earlier.Guards) <= len(v.Guards) && slices.EqualFunc(earlier.Guards, v.Guards[:len(earlier.Guards)], sameGuard)
+	within := slices.EqualFunc(earlier.Guards, v.Guards[:min(len(earlier.Guards), len(v.Guards))], sameGuard)
 	return earlier.Mode == trace.Write && earlier.by == v.by && within && earlier.Offset.Equal(v.Offset) &&
 		(earlier.Field == "" || earlier.Field == v.Field) && v.Texel == nil
 }
 
 // repeats reports whether an access goes to one element in all the passes of a loop.
 func (v visit) repeats() bool {
-	return slices.ContainsFunc(v.Guards, func(c poly.Cond) bool { return c.Counter != nil && !v.Offset.Mentions(c.Counter) })
+	staysPut := func(c poly.Cond) bool { return c.Counter != nil && !v.Offset.Mentions(c.Counter) }
+	return slices.ContainsFunc(v.Guards, staysPut)
 }
 
 // covers reports whether some accesses write every element of a buffer, in the small case and in smaller ones.
@@ -126,7 +126,8 @@ func joinBranches(writes []visit) []visit {
 	for i, a := range writes {
 		for j, b := range writes[:i] {
 			last := len(a.Guards) - 1
-			if last < 0 || len(b.Guards) != len(a.Guards) || a.by != b.by || a.Field != b.Field || !a.Offset.Equal(b.Offset) {
+			samePlace := a.by == b.by && a.Field == b.Field && a.Offset.Equal(b.Offset)
+			if last < 0 || len(b.Guards) != len(a.Guards) || !samePlace {
 				continue
 			}
 			opposite := append(slices.Clone(a.Guards[:last]), a.Guards[last].Not())
@@ -185,7 +186,8 @@ func texelIndex(coordinates, shape []poly.Poly) poly.Poly {
 
 // holdsArray reports whether a struct has an array, which is seldom all in use.
 func holdsArray(t cdecl.Type) bool {
-	return t.Record != nil && slices.ContainsFunc(t.Record.AllFields(), func(f cdecl.Field) bool { return f.Type.Dims != nil })
+	isArray := func(f cdecl.Field) bool { return f.Type.Dims != nil }
+	return t.Record != nil && slices.ContainsFunc(t.Record.AllFields(), isArray)
 }
 
 // counts reports whether a kernel adds atomically to one whole number, as one does that appends to a list.
@@ -193,4 +195,9 @@ func (k *kernel) counts() bool {
 	return slices.ContainsFunc(k.Accesses, func(a trace.Access) bool {
 		return a.Mode == trace.Atomic && a.Offset.Is(0) && a.Region.Place == trace.Parameter && trace.IsWhole(a.Type)
 	})
+}
+
+// differs reports whether two twins are known to write unlike parts of a buffer.
+func (t treatment) differs(other treatment) bool {
+	return t.reached > 0 && other.reached > 0 && t.reached != other.reached
 }

@@ -21,6 +21,7 @@ func (s *solver) tighten() {
 		c := s.Solution.Buffers[b.Name]
 		visits := s.visits(b.Name)
 		host, hostKnown := s.hostsCount(b)
+		exceeds := func(p point) bool { return c.Count.Value(p.value) > host.Value(p.value) }
 		switch {
 		case visits == nil, b.Image, b.Declared > 0, c.Count.Equal(host):
 		case b.Local && !c.Count.Has(poly.Symbol) && !hostKnown:
@@ -28,7 +29,7 @@ func (s *solver) tighten() {
 		case b.Local || !hostKnown:
 		case c.Count.IsNumber() && host.IsNumber() && host.Constant() >= c.Count.Constant():
 			c.Count = host
-		case !slices.ContainsFunc(s.probes(), func(p point) bool { return c.Count.Value(p.value) > host.Value(p.value) }):
+		case !slices.ContainsFunc(s.probes(), exceeds):
 		case s.fitsIn(b, host):
 			c.Count = host
 		case c.Doubt == "":
@@ -65,7 +66,8 @@ func (s *solver) fitsIn(b Buffer, count poly.Poly) bool {
 				return c.Counter == nil && c.Has(poly.Unknown, poly.Loaded)
 			})
 			fits := true
-			seen := s.enumerate(v, v.Offset, p, thoroughSteps/8, func(offset int64) { fits = fits && offset+v.Bytes <= end })
+			see := func(offset int64) { fits = fits && offset+v.Bytes <= end }
+			seen := s.enumerate(v, v.Offset, p, thoroughSteps/8, see)
 			if !seen || !fits {
 				return false
 			}

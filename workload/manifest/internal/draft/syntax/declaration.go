@@ -111,7 +111,8 @@ func (p *parser) namesType(start, end int) bool {
 	_, aliased := p.aliases[name]
 	_, isNumber := workload.ParseType(name, "")
 	_, declared := p.scope.Type(name)
-	return aliased || isNumber || declared || name == "dim3" || slices.Contains(builtinWords, preprocess.At(words, 0).Text)
+	isBuiltin := isNumber || name == "dim3" || slices.Contains(builtinWords, preprocess.At(words, 0).Text)
+	return isBuiltin || aliased || declared
 }
 
 // resolve returns the type that some tokens name. They hold no pointer.

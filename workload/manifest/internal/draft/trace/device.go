@@ -9,7 +9,8 @@ import (
 
 var (
 	launchFunctions = map[string]poly.Kind{
-		"get_local_id": poly.Item, "get_group_id": poly.Group, "get_local_size": poly.Side, "get_num_groups": poly.Groups,
+		"get_local_id": poly.Item, "get_local_size": poly.Side,
+		"get_group_id": poly.Group, "get_num_groups": poly.Groups,
 	}
 	barrier  = regexp.MustCompile(`^(__syncthreads\w*|barrier|work_group_\w+)$`)
 	warpWide = regexp.MustCompile(`^(__(shfl|ballot|any|all|syncwarp|match|reduce|activemask)|sub_group_)`)

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/cdecl"
 	"github.com/twinbench/twinbench/internal/format/preprocess"
@@ -48,7 +49,10 @@ func Host(unit *cdecl.Unit, options Options, direct bool) *Program {
 	m := newMachine(unit, options)
 	m.host = &host{launching: launchingFunctions(unit)}
 	m.host.Program = Program{
-		Values: map[string]int64{}, Globals: map[string]Value{}, Uploads: map[string]Value{}, Swaps: map[string][]*Region{},
+		Values:  map[string]int64{},
+		Globals: map[string]Value{},
+		Uploads: map[string]Value{},
+		Swaps:   map[string][]*Region{},
 	}
 	for _, f := range unit.Functions {
 		isEntry := m.host.launching[cdecl.Unqualified(f.Name)] && !isCalled(unit, f)
@@ -87,8 +91,9 @@ func isCalled(unit *cdecl.Unit, f *cdecl.Function) bool {
 }
 
 func launchingFunctions(unit *cdecl.Unit) map[string]bool {
-	found := map[string]bool{
-		"<<<": true, "cudaMalloc": true, "cudaCreateTextureObject": true, "filterMode": true, "cudaMemcpyToSymbol": true,
+	found := map[string]bool{}
+	for word := range strings.FieldsSeq("<<< cudaMalloc cudaMemcpyToSymbol cudaCreateTextureObject filterMode") {
+		found[word] = true
 	}
 	for grown := true; grown; {
 		grown = false

@@ -71,7 +71,7 @@ type course struct {
 
 // rehearse makes one pass, in which each variable that the loop sets starts as an unknown.
 func (m *machine) rehearse(n *syntax.Node) []course {
-	before, wasRehearsing, results := m.state.fork(), m.rehearsing, m.frame.results
+	before, wasRehearsing, results := m.fork(), m.rehearsing, m.frame.results
 	m.rehearsing = true
 	oldest := m.fresh(poly.Unknown)
 	starts := map[*variable]*poly.Atom{}

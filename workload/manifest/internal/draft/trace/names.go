@@ -18,7 +18,8 @@ var constants = map[string]int64{"true": 1, "false": 0, "NULL": 0, "nullptr": 0,
 
 // toolkitName matches what the compilers and their headers define.
 var toolkitName = regexp.MustCompile(`::|^(_|cuda|CUDA|CU_|CURAND_|curand|CLK?_|M_(PI|E$|E_|LOG|LN|SQRT|\d)|` +
-	`memory_(order|scope)_|mem_(row|col)_|(FLT|DBL|HALF|FP|HUGE)_|(U?INT\d*|U?L?LONG|U?SHRT|[US]?CHAR|SIZE|RAND)_(MAX|MIN|BIT)$|` +
+	`memory_(order|scope)_|mem_(row|col)_|(FLT|DBL|HALF|FP|HUGE)_|` +
+	`(U?INT\d*|U?L?LONG|U?SHRT|[US]?CHAR|SIZE|RAND)_(MAX|MIN|BIT)$|` +
 	`(INFINITY|NAN|MAXFLOAT|EOF|this|new)$)`)
 
 func (m *machine) locateName(n *syntax.Node) *pointer {
@@ -155,7 +156,7 @@ func (m *machine) along(kind poly.Kind, axis int) poly.Poly {
 	return poly.Along(kind, axis).Poly()
 }
 
-// isObject reports whether the function indexes a name, takes a field of it or samples it, as it would no macro's value.
+// isObject reports whether the function indexes a name, takes a field of it or samples it. Then it is no macro.
 func (m *machine) isObject(name string) bool {
 	body := m.frame.function.Body
 	for i, t := range body {

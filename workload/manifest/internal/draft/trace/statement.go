@@ -62,7 +62,7 @@ func (m *machine) branch(c poly.Cond, then, otherwise func()) {
 		otherwise()
 		return
 	}
-	before := m.state.fork()
+	before := m.fork()
 	shared := len(before.guards)
 	m.guards = append(m.guards, c)
 	then()

@@ -9,7 +9,8 @@ import (
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/syntax"
 )
 
-var imageType = regexp.MustCompile(`^(image[123]d\w*_t|(cuda(Texture|Surface)Object_t)|CU(tex|surf)Object|texture|surface)$`)
+var imageType = regexp.MustCompile(
+	`^(image[123]d\w*_t|cuda(Texture|Surface)Object_t|CU(tex|surf)Object|texture|surface)$`)
 
 // IsImage reports whether a type is an image, a texture or a surface.
 func IsImage(t cdecl.Type) bool { return t.Pointers == 0 && imageType.MatchString(t.Name) }
