@@ -251,7 +251,7 @@ func (s suite) registers() {
 func (s suite) buildError() {
 	source := Source(s.device.Info().API)
 	source.Name = "broken.src"
-	source.Text = "\n\nint f(void) { return nonsense; }"
+	source.Text = "\n\n#error nonsense\n"
 	_, err := s.device.Compile(source)
 	build, ok := errors.AsType[*backend.BuildError](err)
 	place := regexp.MustCompile(`broken\.src(:3|\(3\))`)

@@ -60,6 +60,7 @@ func (s *simulator) execute(k *simKernel, launch sim.Launch) (sim.Result, error)
 	s.seen.Instructions += result.Instructions
 	words := wording{grid: launch.Grid, block: launch.Block}
 	for _, sighting := range words.sightings(result) {
+		sighting.Address = cmp.Or(s.bufferOf[sighting.Address], sighting.Address)
 		s.see(sighting)
 	}
 	return result, cmp.Or(words.ending(result), err)
@@ -83,7 +84,7 @@ func (s *simulator) sample(k *simKernel, launch sim.Launch, g backend.Geometry, 
 	limit, blocks := s.limit.Instructions, g.Groups().Product()
 	if over.At != (sim.Place{}) && launch.Budget > limit/2 {
 		return fmt.Errorf("%w: a block of %s was still at %s after the simulator's limit of %s",
-			backend.ErrUnfinished, k.name, over.At, spellInstructions(limit))
+			backend.ErrUnfinished, k.name, spellPlace(over.At), spellInstructions(limit))
 	}
 	launch.Budget = limit
 	affordable := limit / sampleShare

@@ -76,7 +76,12 @@ func (t toolchain) compileForSimulator(source backend.Source) (build, error) {
 }
 
 // cannotSimulate makes an error skip a case, which may well be right.
-func cannotSimulate(err error) error { return fmt.Errorf("%w: %w", backend.ErrCannotLaunch, err) }
+func cannotSimulate(err error) error {
+	if unsupported, ok := errors.AsType[*sim.UnsupportedError](err); ok {
+		err = fmt.Errorf("the simulator cannot run %s, at %s", unsupported.What, spellPlace(unsupported.At))
+	}
+	return fmt.Errorf("%w: %w", backend.ErrCannotLaunch, err)
+}
 
 func (p *simProgram) addKernel(name string) error {
 	k := &simKernel{signature: p.built.signature(name)}

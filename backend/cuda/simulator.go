@@ -24,8 +24,10 @@ const (
 )
 
 var (
-	_ backend.SimulatedDevice = (*simulator)(nil)
-	_ backend.BatchDevice     = (*simulator)(nil)
+	_ backend.SimulatedDevice   = (*simulator)(nil)
+	_ backend.SimulatingBackend = cudaBackend{}
+	_ backend.ImageDevice       = (*simulator)(nil)
+	_ backend.BatchDevice       = (*simulator)(nil)
 )
 
 // simulatorTools returns the toolchain that gives PTX for the oldest architecture from the simulator's on.
@@ -38,6 +40,9 @@ var simulatorTools = sync.OnceValues(func() (toolchain, error) {
 })
 
 func virtualTarget(arch int) string { return fmt.Sprint("compute_", arch) }
+
+// Simulator implements [backend.SimulatingBackend].
+func (cudaBackend) Simulator() backend.Info { return simulatorInfo() }
 
 func simulatorInfo() backend.Info {
 	bytes := min(int64(memory.TotalMemory()/2), sim.MaxAllocation)
@@ -69,7 +74,8 @@ type simulator struct {
 	info      backend.Info
 	toolchain toolchain
 	machine   *sim.Machine
-	loading   sync.Mutex // programs are compiled side by side, and the machine serves one caller
+	loading   sync.Mutex        // programs are compiled side by side, and the machine serves one caller
+	bufferOf  map[uint64]uint64 // from an image's address to that of the buffer that it was last copied from or to
 
 	times []time.Duration
 	limit backend.Limit
@@ -82,7 +88,7 @@ func openSimulator() (backend.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &simulator{info: simulatorInfo(), toolchain: tools, machine: sim.NewMachine()}
+	s := &simulator{info: simulatorInfo(), toolchain: tools, machine: sim.NewMachine(), bufferOf: map[uint64]uint64{}}
 	s.machine.Output = os.Stdout
 	return s, nil
 }
@@ -116,6 +122,10 @@ func (s *simulator) run(command backend.Command) error {
 	case backend.Copy:
 		from := c.From.(*simBuffer)
 		return c.To.(*simBuffer).copyFrom(from, from.bytes)
+	case backend.CopyImage:
+		return s.copyImage(c)
+	case backend.Bind:
+		return c.Image.(*simImage).bind(c)
 	case backend.Poison:
 		return c.Buffer.(*simBuffer).poison(c.Value)
 	}

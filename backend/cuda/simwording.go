@@ -3,6 +3,8 @@ package cuda
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,7 +57,7 @@ func (w wording) ending(result sim.Result) error {
 	if f.Kind == sim.Deadlock {
 		kind, what = backend.ErrDeadlock, "a wait that never ends"
 	}
-	text := fmt.Sprintf("the simulator saw %s at %s, in %s", what, f.At.Place, w.who(f.At))
+	text := fmt.Sprintf("the simulator saw %s at %s, in %s", what, spellPlace(f.At.Place), w.who(f.At))
 	if f.Detail != "" {
 		text += " (" + f.Detail + ")"
 	}
@@ -84,7 +86,7 @@ func (w wording) sighting(f sim.Finding) backend.Sighting {
 	case f.Kind != sim.Unwritten:
 		s.Sites = w.sites(*f.Other, f.At)
 	case f.Other.Place != f.At.Place:
-		s.Detail = joinClauses(s.Detail, "its value is used at "+f.Other.Place.String())
+		s.Detail = cmp.Or(s.Detail, "the value is used") + " at " + spellPlace(f.Other.Place)
 	}
 	return s
 }
@@ -125,13 +127,21 @@ var acts = map[sim.Action]string{sim.Read: "a read", sim.Write: "a write", sim.A
 func (w wording) sites(sites ...sim.Site) []backend.Site {
 	worded := make([]backend.Site, len(sites))
 	for i, site := range sites {
-		worded[i] = backend.Site{Act: acts[site.Action], Place: site.Place.String(), Who: w.who(site)}
+		worded[i] = backend.Site{Act: acts[site.Action], Place: spellPlace(site.Place), Who: w.who(site)}
 	}
 	return worded
 }
 
 func (w wording) who(site sim.Site) string {
 	return fmt.Sprintf("thread %s of block %s", spellIndex(site.Thread, w.block), spellIndex(site.Block, w.grid))
+}
+
+// spellPlace takes off the working folder, which the compiler puts before a path.
+func spellPlace(place sim.Place) string {
+	if folder, err := os.Getwd(); err == nil {
+		place.File = strings.TrimPrefix(place.File, folder+string(filepath.Separator))
+	}
+	return place.String()
 }
 
 // spellIndex leaves out the axes that an extent does not have.
