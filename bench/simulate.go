@@ -3,6 +3,7 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/twinbench/twinbench/backend"
@@ -27,7 +28,7 @@ type Simulation struct {
 func (s Settings) limit() backend.Limit {
 	limit := backend.Limit{Instructions: s.Instructions, Suspects: s.Suspects}
 	if limit.Instructions == 0 {
-		limit.Instructions = int64(s.Timeout.Seconds()*SimulatedPerSecond) + 1
+		limit.Instructions = int64(math.Ceil(s.Timeout.Seconds() * SimulatedPerSecond))
 	}
 	return limit
 }

@@ -56,6 +56,7 @@ type hunt struct {
 	notes   []string
 
 	rations   rations
+	indulged  map[variantKey]bool  // it has had a case past its ration
 	simulated map[backend.API]bool // its simulator has checked every kernel that ran on hardware
 }
 
@@ -64,7 +65,10 @@ type hunt struct {
 func Run(ctx context.Context, session *bench.Session, plan [][]bench.Trial, options Options) (*Result, error) {
 	options.Settings.Untimed = true
 	options.Settings.Rechecks = rechecks
-	h := &hunt{session: session, options: options, rations: rations{}, simulated: map[backend.API]bool{}}
+	h := &hunt{
+		session: session, options: options,
+		rations: rations{}, indulged: map[variantKey]bool{}, simulated: map[backend.API]bool{},
+	}
 	err := h.verifyAll(ctx, plan)
 	h.bySize = slices.Clone(h.entries)
 	slices.SortStableFunc(h.bySize, func(a, b *entry) int {
@@ -121,14 +125,13 @@ func (h *hunt) verifyAll(ctx context.Context, plan [][]bench.Trial) error {
 }
 
 func (h *hunt) verify(ctx context.Context, settings bench.Settings, trials []bench.Trial) ([]*entry, error) {
-	outcomes, err := h.session.Measure(ctx, h.rationed(settings, trials[0]), trials...)
+	outcomes, err := h.measure(ctx, settings, trials)
 	if err != nil {
 		return nil, err
 	}
 	entries := make([]*entry, len(outcomes))
 	for i, outcome := range outcomes {
 		entries[i] = &entry{Trial: trials[i], Outcome: outcome, peers: entries}
-		h.rations.charge(trials[i], outcome)
 	}
 	return entries, nil
 }

@@ -1,7 +1,11 @@
 package check
 
 import (
+	"context"
+	"slices"
+
 	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/results"
 )
 
 // A simulator that nobody asked for must leave a check quick. These count instructions, so every machine checks the same.
@@ -37,11 +41,28 @@ func (r rations) charge(t bench.Trial, o bench.Outcome) {
 	}
 }
 
-// rationed returns the settings for a case. The smallest of each variant has all that the timeout allows,
-// so that some values are judged, and so has one that was added for its size.
-func (h *hunt) rationed(settings bench.Settings, t bench.Trial) bench.Settings {
-	if h.options.Ration && h.rations.started(t) && !triesFloats(t) {
+// measure verifies a case's trials, with a simulator among them on its ration.
+//
+// All that the timeout allows goes to the smallest case of each variant, so that some values are judged,
+// to one that was added for its size, and to the first whose sample shows a broken index.
+func (h *hunt) measure(ctx context.Context, full bench.Settings, trials []bench.Trial) ([]bench.Outcome, error) {
+	t, settings := trials[0], full
+	rationed := h.options.Ration && h.rations.started(t) && !triesFloats(t)
+	if rationed {
 		settings.Instructions = h.rations.next(t)
 	}
-	return settings
+	outcomes, err := h.session.Measure(ctx, settings, trials...)
+	if rationed && !h.indulged[variantOf(t)] && slices.ContainsFunc(outcomes, leavesSuspicion) {
+		h.indulged[variantOf(t)] = true
+		outcomes, err = h.session.Measure(ctx, full, trials...)
+	}
+	for _, outcome := range outcomes {
+		h.rations.charge(t, outcome)
+	}
+	return outcomes, err
+}
+
+// leavesSuspicion reports whether a sample showed no mistake, but what may cause one.
+func leavesSuspicion(o bench.Outcome) bool {
+	return o.Row.Status == results.Skipped && o.Simulation != nil && len(o.Simulation.Causes) > 0
 }

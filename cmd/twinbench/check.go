@@ -33,9 +33,9 @@ func checkCommand() *cobra.Command {
 		Use:   "check WORKLOAD or MANIFEST ...",
 		Short: "Hunt for wrong results and bad accesses, without timing",
 		Long: `Hunt for wrong results and bad accesses, at the given sizes and, unless --size
-is given, at awkward ones too. Small cases also run under compute-sanitizer and
-Oclgrind where those are installed. It reports the smallest case that fails.
-Without a card, a manifest's CUDA kernels are still compiled.`,
+is given, at awkward ones too. Cases also run on the CUDA simulator, and under
+compute-sanitizer and Oclgrind where those are installed. It reports the smallest
+case that fails. Without a card, the simulator is the CUDA device.`,
 		Example: "  twinbench check blur.yaml\n  twinbench check moveout --size 100x50x40 --local 64",
 		Args:    needsArguments("a workload or a manifest"),
 		RunE:    f.run,
@@ -47,7 +47,7 @@ Without a card, a manifest's CUDA kernels are still compiled.`,
 	}
 	f.addSweep(cmd)
 	f.out.add(cmd, "also write the rows to this .csv or .json `file`")
-	cmd.Flags().BoolVar(&f.noCheckers, "no-checkers", false, "use neither compute-sanitizer nor Oclgrind")
+	cmd.Flags().BoolVar(&f.noCheckers, "no-checkers", false, "do not repeat cases on the simulator, compute-sanitizer or Oclgrind")
 	return cmd
 }
 
@@ -57,6 +57,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	r.settings.Untimed = true
+	r.choice.Simulate = true
 	return f.out.with(r.settings.Shard, false, func(record *bench.Record) error { return f.check(cmd, r, record) })
 }
 
@@ -82,7 +83,9 @@ func (f *checkFlags) check(cmd *cobra.Command, r request, record *bench.Record) 
 	}
 
 	console.expect(len(missing))
-	options := check.Options{Settings: r.settings, NoCheckers: f.noCheckers, Progress: console.advance}
+	options := check.Options{
+		Settings: r.settings, NoCheckers: f.noCheckers, Ration: len(r.choice.Devices) == 0, Progress: console.advance,
+	}
 	result, err := check.Run(cmd.Context(), session, missing, options)
 	console.finish()
 	r.selected.mark(result.Rows)
