@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 # Where scripts/install.sh puts what Debian does not have.
 export TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/twinbench-tools
 
-.PHONY: build run test race lint apidiff gpu-bundle slurm-test dist
+.PHONY: build run simulate test race lint apidiff gpu-bundle slurm-test dist
 
 build:
 	go build -trimpath -ldflags='$(LDFLAGS)' -o bin/twinbench ./cmd/twinbench
@@ -14,6 +14,15 @@ build:
 run: build
 	@bin/twinbench devices 2>/dev/null || scripts/install.sh pocl
 	bin/twinbench run moveout --local 32..1024 --budget 250ms
+	@bin/twinbench devices --json | grep -q '"id": "cuda:0"' || $(MAKE) --no-print-directory simulate
+
+# With no card, CUDA is not timed, but the simulator checks it against OpenCL.
+HAVE_SIMULATOR = bin/twinbench devices --json | grep -q '"id": "cuda:sim"'
+
+simulate:
+	@$(HAVE_SIMULATOR) || scripts/install.sh nvrtc || true
+	@if $(HAVE_SIMULATOR); then set -x; bin/twinbench check moveout --size 100x50x40 --local 64 --no-checkers; \
+	else echo 'CUDA was not checked: `bin/twinbench doctor` says what its simulator needs.'; fi
 
 WITH_TOOLS = TWINBENCH_NVRTC="$$(scripts/install.sh nvrtc-path)" PATH="$$PATH:$(TOOLS)/cuda12/bin"
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what a make target needs and is missing, and says what that is.
-# Usage: install.sh pocl | test | lint | apidiff | slurm | dist | nvrtc-path
+# Usage: install.sh pocl | nvrtc | test | lint | apidiff | slurm | dist | nvrtc-path
 set -eu
 tools=${TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/twinbench-tools}
 
@@ -49,11 +49,12 @@ nvrtc() {
 	debian python3-pip
 	set -- nvidia-cuda-nvrtc-cu12 nvidia-cuda-runtime-cu12 nvidia-cuda-nvcc-cu12 nvidia-cuda-cccl-cu12 nvidia-nvml-dev-cu12 nvidia-curand-cu12
 	echo "Installing NVIDIA's packages with pip into $tools/pip: $*"
-	python3 -m pip install -q --target "$tools/pip" "$@" || echo "NVRTC could not be installed; the tests that need it will be skipped, or fail in CI." >&2
+	python3 -m pip install -q --target "$tools/pip" "$@" || echo "NVRTC could not be installed; what needs it will be skipped, or fail in CI." >&2
 }
 
 case ${1:-} in
 pocl) debian pocl-opencl-icd ocl-icd-libopencl1 ;;
+nvrtc) [ "$(uname)" != Linux ] || nvrtc ;;
 test)
 	debian pocl-opencl-icd ocl-icd-libopencl1 opencl-c-headers oclgrind python3-numpy python3-scipy g++
 	have chromium || have chromium-browser || have google-chrome || debian chromium || true
@@ -77,7 +78,7 @@ slurm) debian pocl-opencl-icd ocl-icd-libopencl1 slurm-wlm munge ;;
 dist) debian zip dpkg ;;
 nvrtc-path) nvrtc_path ;;
 *)
-	echo "usage: $0 pocl | test | lint | apidiff | slurm | dist | nvrtc-path" >&2
+	echo "usage: $0 pocl | nvrtc | test | lint | apidiff | slurm | dist | nvrtc-path" >&2
 	exit 2
 	;;
 esac
