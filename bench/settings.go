@@ -74,8 +74,8 @@ type Settings struct {
 	// of [SimulatedPerSecond] times the timeout. Of a larger case it runs only a sample of the groups.
 	Instructions int64
 
-	// Suspects are the elements whose groups that sample starts with.
-	Suspects []backend.Element
+	// Suspects are the elements whose groups that sample starts with. A zero one stands for none.
+	Suspects [4]backend.Element
 }
 
 func (s Settings) withDefaults(devices []backend.Info) Settings {

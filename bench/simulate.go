@@ -26,7 +26,12 @@ type Simulation struct {
 }
 
 func (s Settings) limit() backend.Limit {
-	limit := backend.Limit{Instructions: s.Instructions, Suspects: s.Suspects}
+	limit := backend.Limit{Instructions: s.Instructions}
+	for _, e := range s.Suspects {
+		if e.Length > 0 {
+			limit.Suspects = append(limit.Suspects, e)
+		}
+	}
 	if limit.Instructions == 0 {
 		limit.Instructions = int64(math.Ceil(s.Timeout.Seconds() * SimulatedPerSecond))
 	}

@@ -78,12 +78,14 @@ func (h *hunt) simulate(ctx context.Context, e *entry, device backend.Info) (ben
 	if e.passed() {
 		settings.Instructions = h.rations.next(e.Trial)
 	}
+	var suspects []backend.Element
 	for _, m := range e.Mistakes {
 		if m.Buffer != "" {
-			settings.Suspects = append(settings.Suspects,
+			suspects = append(suspects,
 				backend.Element{Index: m.First, Length: m.Length}, backend.Element{Index: m.Last, Length: m.Length})
 		}
 	}
+	copy(settings.Suspects[:], suspects)
 	trial := e.Trial
 	trial.Device = device
 	outcomes, err := h.session.Measure(ctx, settings, trial)
