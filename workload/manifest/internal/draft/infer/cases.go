@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
+	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
 
 // point is a case: values for the sizes, and a local size.
@@ -52,9 +53,14 @@ func (s *solver) allows(p point) bool {
 
 // The large case is the largest within these limits, so that a check takes seconds.
 const (
-	mostWork     = 1 << 24
+	mostWork     = 3 << 26
 	mostElements = 1 << 21
-	launchCost   = 1 << 16 // in work
+	launchCost   = 1 << 17 // in work
+
+	// A check also gives each case of few bytes and work-items to a checker, which is a hundred times slower.
+	checkedBytes = 5 << 19
+	checkedItems = 3 << 18
+	checkedWork  = 1 << 20
 )
 
 // awkward are the sizes of the small case. They differ, so that a size taken for another shows.
@@ -67,11 +73,15 @@ func (s *solver) chooseCases() {
 	large := int64(1 << 20)
 	work := s.work()
 	for large > 8 && !s.affordable(work, large) {
+		if past := large + large/8; s.affordable(work, past) { // a checker leaves it out
+			large = past
+			break
+		}
 		large /= 2
 	}
 	var small []int64
 	for i, most := range s.nearestAllowed(slices.Repeat([]int64{large}, len(s.Sizes))) {
-		small = append(small, max(awkward[i%len(awkward)]*min(most, 256)/256, 2))
+		small = append(small, max(awkward[i%len(awkward)]*min(most, 128)/128, 2))
 		if len(s.Sizes) == 1 && most > 4096 {
 			small[0] = 1000
 		}
@@ -110,7 +120,6 @@ func (s *solver) firstCase(wanted []int64) []int64 {
 func (s *solver) work() [][]poly.Poly {
 	var nests [][]poly.Poly
 	for _, k := range s.kernels {
-		nests = append(nests, append(slices.Clone(k.Repeats), poly.Int(launchCost)))
 		seen := map[string]bool{}
 		for _, a := range k.Accesses {
 			key := poly.All(a.Guards...).Key()
@@ -133,21 +142,33 @@ func (s *solver) work() [][]poly.Poly {
 
 func (s *solver) affordable(work [][]poly.Poly, size int64) bool {
 	p := s.pointAt(slices.Repeat([]int64{size}, len(s.Sizes)))
-	for _, nest := range work {
+	times := func(factors []poly.Poly) float64 {
 		total := 1.0
-		for _, factor := range nest {
+		for _, factor := range factors {
 			total *= max(estimate(factor, p), 1)
 		}
-		if total > mostWork {
+		return total
+	}
+	var bytes, items, launches float64
+	for _, b := range s.Problem.Buffers {
+		count := estimate(s.Solution.Buffers[b.Name].Count, p)
+		if count > mostElements {
 			return false
 		}
+		bytes += count * float64(trace.SizeOf(b.Type))
 	}
-	for _, c := range s.Solution.Buffers {
-		if estimate(c.Count, p) > mostElements {
-			return false
+	for _, k := range s.kernels {
+		if k.Twin == 0 {
+			items += times(slices.Concat(k.Repeats, k.Global))
+			launches += times(k.Repeats)
 		}
 	}
-	return true
+	most := float64(mostWork)
+	if bytes < checkedBytes && items < checkedItems {
+		most = checkedWork
+	}
+	isHeavy := func(nest []poly.Poly) bool { return times(nest) > most }
+	return launches*launchCost <= mostWork && !slices.ContainsFunc(work, isHeavy)
 }
 
 // estimate returns a value in floating point, where a product of many sizes does not wrap around.

@@ -28,6 +28,9 @@ func (s *solver) fixLocal(k *kernel) {
 // completed returns the sides that a kernel needs, with usual ones for the rest.
 func (k *kernel) completed() []int64 {
 	local := mapped(k.sides, poly.Poly.Constant)
+	if k.hasWorkFor(local[0]) {
+		local[0] *= 2
+	}
 	free := 0
 	room := cmp.Or(k.Bound.Constant(), usualLocals[0][0][0])
 	for _, n := range local {
@@ -156,5 +159,13 @@ func (k *kernel) holdsSquare() bool {
 	return k.tied && slices.ContainsFunc(k.Accesses, func(a trace.Access) bool {
 		isLocal := a.Region.Place == trace.Shared || a.Region.Place == trace.Dynamic
 		return isLocal && varyingPart(a.Offset).Has(poly.Side) && len(a.Offset.Find(poly.Item, poly.Counter)) > 1
+	})
+}
+
+// hasWorkFor reports whether the kernel has a branch for the work-items from a number on, as for a second half.
+func (k *kernel) hasWorkFor(first int64) bool {
+	isBranch := item(0).Poly().Add(-first).Equal
+	return first > 1 && slices.ContainsFunc(k.Accesses, func(a trace.Access) bool {
+		return a.Mode != trace.Read && slices.ContainsFunc(poly.Slacks(a.Guards...), isBranch)
 	})
 }
