@@ -101,6 +101,9 @@ type Checker struct {
 	// Alone means that it needs a fresh process for each case, and so gets few.
 	Alone bool
 
+	// NoImages means that it reports mistakes in right kernels that read images, and so gets no case that has any.
+	NoImages bool
+
 	// Capacity is the largest case that it can take, in MiB of buffers or in 2^18 work-items. It is at least 1.
 	Capacity float64
 

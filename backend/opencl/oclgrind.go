@@ -20,7 +20,8 @@ func (openclBackend) Checkers() []backend.Checker {
 	// The search for unset values has a process to itself: a stray read or a race looks like one, and can crash it.
 	unset := oclgrind(path, "Oclgrind's search for unset values", "reads of unset memory", "OCLGRIND_UNINITIALIZED=1")
 	unset.Last = true
-	unset.Alone = true // it crashes once a buffer takes the place of one that was freed
+	unset.Alone = true    // it crashes once a buffer takes the place of one that was freed
+	unset.NoImages = true // it takes a texel for unset
 	return []backend.Checker{
 		oclgrind(path, "Oclgrind", "races, or stray accesses that change no result", "OCLGRIND_DATA_RACES=1"),
 		unset,
