@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"slices"
-
 	"github.com/twinbench/twinbench/internal/format/ptx"
 	"github.com/twinbench/twinbench/internal/sim/arith"
 	"github.com/twinbench/twinbench/internal/sim/flow"
@@ -20,6 +18,7 @@ type access struct {
 	besideOthers   bool // other loads of the same line share its base, as when a struct is copied
 
 	volatile, strong bool // a strong access is atomic, whether it reads, writes or does both
+	tolerant         bool // it is not atomic, and yet does not race with those that are
 	polls            bool // it may be how a loop waits
 	acquires         bool
 	releases         bool
@@ -57,6 +56,7 @@ func (d *decoder) accessTo(address ptx.Operand, action Action, values int) (inst
 		acquires: d.choice("acquire", "acq_rel") != "",
 		releases: d.choice("release", "acq_rel") != "",
 	}
+	in.tolerant = d.guesses[d.index] || d.isGroupsOwn()
 	in.polls = in.strong || in.volatile || d.choice("cg", "cv") != ""
 	if in.base.Kind == ptx.Symbol && in.space == ptx.Generic {
 		in.space = in.base.Variable.Space
@@ -98,24 +98,6 @@ func (d *decoder) load() {
 		}
 	}
 	d.emit(in, results, base)
-}
-
-// neighbourhood is how far from a load another one of the same struct is looked for.
-const neighbourhood = 16
-
-// hasNeighbour reports whether a load nearby has the same base and another type, as a struct's fields have.
-func (d *decoder) hasNeighbour() bool {
-	body := d.f.source.Body
-	address := d.operand(1)
-	return slices.ContainsFunc(body[max(0, d.index-neighbourhood):min(len(body), d.index+neighbourhood)],
-		func(other ptx.Instruction) bool {
-			if other.Opcode != "ld" || len(other.Operands) != 2 || other.Name() == d.in.Name() {
-				return false
-			}
-			return slices.EqualFunc(other.Operands[1].Elements, address.Elements, func(a, b ptx.Operand) bool {
-				return a.Kind == b.Kind && a.Register == b.Register && a.Variable == b.Variable
-			})
-		})
 }
 
 func (d *decoder) store() {

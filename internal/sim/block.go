@@ -55,7 +55,7 @@ type block struct {
 	blockOrder
 
 	changes     int64 // to shared and global memory, and threads that have ended
-	busy, idle  int64 // loops that gave up their turn while they worked, and the rounds of those that did not
+	busy, idle  int64 // loops that gave up their turn while they worked, and the instructions of those that did not
 	progress    int64 // changes and busy together, after the turn before
 	pollsGlobal bool
 	failed      bool // a thread has trapped, so the others may well wait in vain

@@ -17,6 +17,7 @@ type decoder struct {
 	f         *function
 	registers flow.Registers
 	feeders   map[int]flow.Role
+	guesses   map[int]bool
 
 	in    *ptx.Instruction
 	index int // of in
@@ -39,6 +40,7 @@ func decode(k *Kernel, f *function) error {
 	f.slots = d.registers.Slots
 	d.layOutFrame()
 	d.feeders = f.values.Feeders(addressesIn(f.source)...)
+	d.guesses = d.guessesIn()
 
 	starts, ends := map[int]int{}, map[*flow.Block]int{}
 	for i, b := range layout {
@@ -148,7 +150,7 @@ func (d *decoder) arithmetic() {
 	if op.Carry {
 		sources = append(sources, d.input("carry", func(_ *warp, _ *frame, r *reg) { *r = reg{} }))
 	}
-	in := instruction{compute: op.Run, types: op.Types}
+	in := instruction{compute: op.Run, types: op.Types, spreading: spreadingOf(d.in)}
 	if role, feeds := d.feeders[d.index]; feeds {
 		in.spoils = d.spoiler(role)
 	}

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/twinbench/twinbench/internal/format/ptx"
 	"github.com/twinbench/twinbench/internal/sim/arith"
@@ -80,10 +79,11 @@ type instruction struct {
 	target   int
 
 	access
-	decisive int    // how many of the sources must be known values...
-	decides  string // ...because of this
-	joins    bool   // it is a warp operation, which may write its results later
-	types    []ptx.Type
+	decisive  int    // how many of the sources must be known values...
+	decides   string // ...because of this
+	joins     bool   // it is a warp operation, which may write its results later
+	types     []ptx.Type
+	spreading spreading
 
 	operation operation // of a warp operation, which meets others of the same name
 	name      string
@@ -174,7 +174,7 @@ func (k *Kernel) reachPointees() {
 
 func (k *Kernel) constant(value uint64) operand {
 	if k.constants[value] == nil {
-		k.constants[value] = (*reg)(slices.Repeat([]uint64{value}, lanes))
+		k.constants[value] = everywhere(value)
 	}
 	return operand{constant: k.constants[value]}
 }

@@ -25,6 +25,12 @@ func spread(r *reg, value uint64) {
 	}
 }
 
+func everywhere(value uint64) *reg {
+	r := new(reg)
+	spread(r, value)
+	return r
+}
+
 // set gives the lanes of a mask one value.
 func set(r *reg, mask uint32, value uint64) {
 	if mask == allLanes {

@@ -39,7 +39,7 @@ type Result struct {
 	// Suspects has each spoilt computation that an address depends on, whether a finding came of it or not.
 	Suspects []Cause
 
-	Instructions int64 // each counted once for a warp
+	Instructions int64 // each counted once for a warp, and two more for each lane whose access is a finding
 	Blocks       int64 // that ran to their end
 	Serial       bool  // blocks touched each other's memory, so they ran on one core
 	Counts       []Count

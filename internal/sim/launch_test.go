@@ -119,6 +119,16 @@ func TestABudgetStopsALaunchEarlyAndUndoesIt(t *testing.T) {
 	}
 }
 
+func TestStrayAccessesCountAgainstTheBudget(t *testing.T) {
+	b := benchOf(t, "for (;;)\n((volatile int *)b)[5000 + i] = t++;")
+	launch := b.launch(1, 64)
+	launch.Budget = 1e6
+	result, err := must(b.module.Kernel("k")).Run(t.Context(), launch)
+	if _, over := errors.AsType[*sim.BudgetError](err); !over || only(t, result).Count > launch.Budget {
+		t.Errorf("got %v after %s", err, describe(result))
+	}
+}
+
 func TestAnEndlessLoopIsStopped(t *testing.T) {
 	b := benchOf(t, "for (;;)\n((volatile int *)b)[i] = t++;")
 	k, launch := must(b.module.Kernel("k")), b.launch(3, 1)

@@ -149,7 +149,9 @@ func (d *decoder) arraySlot(v *ptx.Variable) int {
 	}
 	a := array{name: sourceName(v.Name), size: v.Size}
 	a.offset = roundUp(d.arrays[len(d.arrays)-1].end(), max(v.Align, widestAccess))
-	d.SharedBytes = roundUp(d.SharedBytes, v.Align) + v.Size
+	if v != reservedShared {
+		d.SharedBytes = roundUp(d.SharedBytes, v.Align) + v.Size
+	}
 	d.arraySlots[v] = len(d.arrays)
 	d.arrays = append(d.arrays, a)
 	return d.arraySlots[v]

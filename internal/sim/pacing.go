@@ -1,13 +1,17 @@
 package sim
 
-// quantum is how many times a warp goes round its loops before the others get a turn.
-const quantum = 1 << 14
+// quantum is how many instructions a warp runs before the others get a turn.
+const quantum = 1 << 17
+
+// pollCost is how many instructions a round of a waiting loop counts as.
+const pollCost = 16
 
 // pacing tells a loop that waits from one that works.
 type pacing struct {
-	rounds int
-	polled uint64 // a hash of what the warp has polled since it last went round a loop
-	stood  look   // a hash of its registers when it last used up its quantum
+	deadline int64  // the block's count of instructions at which the quantum ends
+	paused   int64  // that count when the warp last stopped running
+	polled   uint64 // a hash of what the warp has polled since it last went round a loop
+	stood    look   // a hash of its registers when it last used up its quantum
 }
 
 // look is what a loop saw, and when.
@@ -29,7 +33,7 @@ func (w *warp) shouldYield() bool {
 		before := w.now.looked
 		w.now.looked, w.polled = look{w.polled, b.changes}, 0
 		if w.now.looked == before {
-			b.idle++
+			b.idle += pollCost
 			return true
 		}
 	}
@@ -46,10 +50,13 @@ func (w *warp) shouldYield() bool {
 	return true
 }
 
-// hasHadItsTime counts a way round a loop, or a call, and reports whether that ends the warp's quantum.
+// hasHadItsTime reports whether the warp's quantum has ended, and if so starts another for its other strands.
 func (w *warp) hasHadItsTime() bool {
-	w.rounds++
-	return w.rounds%quantum == 0
+	if w.block.executed < w.deadline {
+		return false
+	}
+	w.deadline = w.block.executed + quantum
+	return true
 }
 
 // hashState hashes what the running strand's lanes hold.

@@ -8,75 +8,115 @@ import (
 )
 
 // guesses are what the bits in doubt might have been. Among them are small and large numbers of every type and sign.
-var guesses = [...]uint64{0, ^uint64(0), 0x7F7F7F7F7F7F7F7F, 0xFEFEFEFEFEFEFEFE, 0x8080808080808080}
+var guesses = []*reg{
+	everywhere(0), everywhere(^uint64(0)),
+	everywhere(0x7F7F7F7F7F7F7F7F), everywhere(0xFEFEFEFEFEFEFEFE), everywhere(0x8080808080808080),
+}
 
 // trial has room to run an instruction on other values.
 type trial struct {
+	doubted                         []reg // the bits of each operand
 	registers, results, differences []reg
 	operands                        []*reg
+}
+
+// spreading is how an instruction passes doubts on.
+type spreading uint8
+
+const (
+	upward  spreading = iota // from a bit to those above it, as carries run, unless other sources hide it
+	bitwise                  // from a bit to one bit, unless other sources hide it
+	wholly                   // to all the result, whatever the other sources are, as NaN does
+)
+
+func spreadingOf(in *ptx.Instruction) spreading {
+	types := in.Types()
+	switch in.Opcode {
+	case "mov", "selp", "and", "or", "xor", "not", "lop3", "shl", "shr", "shf", "prmt", "bfe", "bfi":
+		return bitwise
+	case "cvt":
+		if !slices.ContainsFunc(types, ptx.Type.Float) {
+			return bitwise
+		}
+	case "add", "sub", "mul", "fma", "div", "sqrt":
+		if slices.Contains(types, ptx.F32) || slices.Contains(types, ptx.F64) {
+			return wholly
+		}
+	}
+	return upward
 }
 
 // computeInDoubt runs an instruction in a frame that has doubts. It finds the bits of the results that depend on them by
 // trying other values, which works for any instruction.
 func (w *warp) computeInDoubt(in *instruction, r []*reg, mask uint32) {
-	f := w.now.frame
+	f, t := w.now.frame, &w.block.worker.trial
 	var affected uint32
-	var origins [lanes]*origin
-	byPredicate := false
-	for i := in.results; i < len(r); i++ {
-		for lane := range each(f.inDoubt(in.from+i) & mask) {
-			if o := f.doubtOf(in.from+i, lane).origin; origins[lane] == nil || origins[lane].strict != nil {
-				origins[lane] = o
-			}
-			affected |= 1 << lane
-			byPredicate = byPredicate || i < len(in.types) && in.types[i] == ptx.Pred
-		}
+	for operand := in.from + in.results; operand < in.to; operand++ {
+		affected |= f.inDoubt(operand) & mask
 	}
-	var differences []reg
-	if affected != 0 {
-		differences = w.block.worker.trial.run(f, in, r, affected)
+	if affected == 0 {
+		in.compute(r, mask)
+		f.trustResults(in, mask)
+		return
+	}
+	origins, spreading := t.gather(f, in, mask)
+	if spreading != wholly {
+		t.run(in, r, affected)
 	}
 	in.compute(r, mask)
 	f.trustResults(in, mask)
-	for i := range differences {
-		copies := movesBits(in) && !byPredicate
+	for i := range in.results {
+		slot, real := f.slotOf(in.from+i), in.types[i].Float()
 		for lane := range each(affected) {
-			d := doubt{differences[i][lane], origins[lane]}
-			if d.bits == 0 {
-				continue
+			switch {
+			case spreading != wholly && t.differences[i][lane] == 0:
+			case spreading == bitwise:
+				f.setDoubt(slot, lane, doubt{t.differences[i][lane], origins[lane]})
+			case real:
+				f.setDoubt(slot, lane, doubt{^uint64(0), origins[lane].computed()})
+			default:
+				bits := t.differences[i][lane]
+				f.setDoubt(slot, lane, doubt{bits | -bits, origins[lane].computed()})
 			}
-			if !copies {
-				d = doubt{d.bits | -d.bits | -truth(in.types[i].Float()), d.origin.computed()} // carries run upward
-			}
-			f.setDoubt(f.slotOf(in.from+i), lane, d)
 		}
 	}
 }
 
-// movesBits reports whether each bit of an instruction's result depends on one bit of each source.
-func movesBits(in *instruction) bool {
-	if in.source.Opcode == "cvt" {
-		return !slices.ContainsFunc(in.types, ptx.Type.Float)
+// gather notes the bits in doubt, and returns an origin for each lane: if there is one, one that is no padding.
+func (t *trial) gather(f *frame, in *instruction, mask uint32) (origins [lanes]*origin, spreading spreading) {
+	spreading = in.spreading
+	t.doubted = blank(t.doubted, in.to-in.from)
+	for i := in.results; i < len(t.doubted); i++ {
+		doubted := f.inDoubt(in.from+i) & mask
+		if doubted == 0 {
+			continue
+		}
+		if i < len(in.types) && in.types[i] == ptx.Pred { // what it chooses between is no copy of it
+			spreading = upward
+		}
+		doubts := f.ofLanes[f.slotOf(in.from+i)]
+		for lane := range each(doubted) {
+			t.doubted[i][lane] = doubts[lane].bits
+			if origins[lane] == nil || origins[lane].strict != nil {
+				origins[lane] = doubts[lane].origin
+			}
+		}
 	}
-	switch in.source.Opcode {
-	case "mov", "selp", "and", "or", "xor", "not", "lop3", "shl", "shr", "shf", "prmt", "bfe", "bfi":
-		return true
-	}
-	return in.added
+	return origins, spreading
 }
 
-// run returns the bits of each result that change with the bits in doubt.
-func (t *trial) run(f *frame, in *instruction, r []*reg, mask uint32) []reg {
+// run finds the bits of each result that change with the bits in doubt.
+func (t *trial) run(in *instruction, r []*reg, mask uint32) {
 	t.registers, t.results = blank(t.registers, len(r)), blank(t.results, in.results)
 	t.differences, t.operands = blank(t.differences, in.results), t.operands[:0]
 	for i := range t.registers {
 		t.operands = append(t.operands, &t.registers[i])
 	}
-	attempt := func(guess func(source, lane int) uint64) {
+	attempt := func(guessFor func(source int) *reg) {
 		for i := in.results; i < len(r); i++ {
-			t.registers[i] = *r[i]
-			for lane := range each(f.inDoubt(in.from+i) & mask) {
-				t.registers[i][lane] ^= (r[i][lane] ^ guess(i, lane)) & f.doubtOf(in.from+i, lane).bits
+			tried, guess, doubted := &t.registers[i], guessFor(i), &t.doubted[i]
+			for lane, value := range r[i] {
+				tried[lane] = value ^ (value^guess[lane])&doubted[lane]
 			}
 		}
 		in.compute(t.operands, mask)
@@ -86,17 +126,16 @@ func (t *trial) run(f *frame, in *instruction, r []*reg, mask uint32) []reg {
 			}
 		}
 	}
-	attempt(func(source, lane int) uint64 { return r[source][lane] })
+	attempt(func(source int) *reg { return r[source] })
 	copy(t.results, t.registers)
 	clear(t.differences)
 	for _, guess := range guesses {
-		attempt(func(int, int) uint64 { return guess })
+		attempt(func(int) *reg { return guess })
 	}
-	attempt(func(source, _ int) uint64 { return guesses[source%2] })
+	attempt(func(source int) *reg { return guesses[source%2] })
 	if first := in.results; len(r) > first+1 { // so that a comparison can come out equal
-		attempt(func(source, lane int) uint64 { return r[first+int(truth(source == first))][lane] })
+		attempt(func(source int) *reg { return r[first+int(truth(source == first))] })
 	}
-	return t.differences
 }
 
 func (m *meeting) gatherDoubts(f *frame, in *instruction, mask uint32) {

@@ -85,7 +85,7 @@ func (w *warp) checkReads(in *instruction, q *request, s *shadow) {
 	for rest := q.mask; rest != 0; rest &= rest - 1 {
 		lane := firstOf(rest)
 		c.turnTo(q.offsets[lane])
-		if in.strong || in.volatile {
+		if in.strong || in.volatile || in.tolerant {
 			c.noteStrong(lane, strongReads, false)
 			continue
 		}

@@ -52,13 +52,26 @@ func (w *warp) next(in *instruction, q *request, results []*reg) bool {
 			q.waiting &^= q.mask
 			return true
 		}
-		q.waiting &^= 1 << lane
-		w.stray(in, q, lane)
+		strays := q.near(lane) & q.waiting &^ q.mask
+		q.waiting &^= strays
+		w.blame(in, q, strays)
+		for lane := range each(strays) {
+			w.stray(in, q, lane)
+		}
 		for _, result := range results {
-			result[lane] = 0
+			set(result, strays, 0)
 		}
 	}
 	return false
+}
+
+// near returns the lanes whose address is so near one lane's that it came from the same place.
+func (q *request) near(lane int) uint32 {
+	var near uint32
+	for other, address := range &q.addresses {
+		near |= uint32(truth(address>>arrayBits == q.addresses[lane]>>arrayBits)) << other
+	}
+	return near
 }
 
 // inside sets the offsets, and returns the lanes whose access is aligned and within the region.
@@ -157,17 +170,13 @@ const maxStrays = 1 << 22
 // stray reports an access that cannot be made.
 func (w *warp) stray(in *instruction, q *request, lane int) {
 	g := &q.region
-	w.blame(in, q, lane)
 	offset := q.offsetOf(lane)
 	kind, detail := OutOfBounds, g.problem
 	switch {
 	case g.problem != "":
 		g.Memory, offset = Memory{Space: Private}, 0
 	case g.Space == "":
-		detail, offset = fmt.Sprintf("the address %#x is in no buffer", q.addresses[lane]), 0
-		if q.addresses[lane] < slotMiddle {
-			detail = "the pointer is null"
-		}
+		offset = 0
 	case g.Allocation != nil && g.Allocation.freed:
 		kind = Freed
 	case offset < 0 || offset > g.Size-int64(in.bytes):
@@ -179,17 +188,24 @@ func (w *warp) stray(in *instruction, q *request, lane int) {
 		detail = fmt.Sprintf("the pointer is not into %s memory", in.space)
 	}
 	t := w.reportAccess(kind, in, lane, g.Memory, offset, nil)
-	if t.Count == 1 {
+	switch {
+	case t.Count > 1:
+	case g.Space != "":
 		t.Detail = detail
+	case q.addresses[lane] < 1<<32:
+		t.Detail = fmt.Sprintf("the address %#x is in no buffer, so the pointer may be null", q.addresses[lane])
+	default:
+		t.Detail = fmt.Sprintf("the address %#x is in no buffer", q.addresses[lane])
 	}
 	w.block.strays++
 }
 
-// blame changes a stray lane's region to the one that the code took the pointer from, if the address is so far from it
-// that it is in another's slot.
-func (w *warp) blame(in *instruction, q *request, lane int) {
+// blame changes stray lanes' region to the one that the code took the pointer from, if their addresses are so far from
+// it that they are in another's slot.
+func (w *warp) blame(in *instruction, q *request, strays uint32) {
 	g, b := &q.region, w.block
-	if offset := q.offsetOf(lane); g.Space == Private || g.Space != "" && offset >= -MaxShared && offset < g.Size+MaxShared {
+	offset := q.offsetOf(firstOf(strays))
+	if g.Space == Private || g.Space != "" && offset >= -MaxShared && offset < g.Size+MaxShared {
 		return
 	}
 	roots, known := b.worker.roots[in]
@@ -218,6 +234,8 @@ func (w *warp) blame(in *instruction, q *request, lane int) {
 		*g = from
 	}
 	if in.space == ptx.Shared && g.Space == Shared { // its addresses wrap around at 32 bits
-		q.addresses[lane] = g.start + uint64(int32(q.addresses[lane]-g.start))
+		for lane := range each(strays) {
+			q.addresses[lane] = g.start + uint64(int32(q.addresses[lane]-g.start))
+		}
 	}
 }

@@ -165,8 +165,12 @@ type earlier struct {
 	action Action
 }
 
+// reportCost is how many instructions it counts as to report one lane's access, so that a budget bounds the time.
+const reportCost = 2
+
 func (w *warp) reportAccess(kind Kind, in *instruction, lane int, m Memory, offset int64, other *earlier) *tally {
 	run := w.block.run
+	w.block.executed += reportCost
 	s := about(kind, m)
 	s.at = touch{run.kernel.placeOf(w.now.frame, in), in.action}
 	if other != nil {

@@ -74,9 +74,9 @@ const (
 	// patience is how many rounds the blocks that have begun may work without one ending before more begin.
 	patience = 256
 
-	// Loops are in deadlock when they have gone round this often, over a few turns, and nothing has changed.
-	deadlockRounds = 1 << 20
-	deadlockTurns  = 4
+	// Loops are in deadlock when they have run this many instructions, over a few turns, and nothing has changed.
+	deadlockIdle  = 1 << 22
+	deadlockTurns = 4
 )
 
 // runInOrder runs one block after another. When those that have begun all wait, it begins as many again.
@@ -116,7 +116,7 @@ func (r *run) runInOrder() {
 		case len(resident) > 0 && r.Budget > 0 && spent > r.Budget && progress:
 			resident[0].stop()
 			r.stop(func() { r.err = &BudgetError{Projected: spent, At: *resident[0].unfinished} })
-		case stalled >= deadlockTurns && idle >= deadlockRounds && (next == r.blocks || int64(len(resident)) == limit):
+		case stalled >= deadlockTurns && idle >= deadlockIdle && (next == r.blocks || int64(len(resident)) == limit):
 			r.endInDeadlock(resident, next)
 			return
 		}

@@ -1,6 +1,13 @@
 package sim
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/twinbench/twinbench/internal/format/ptx"
+)
+
+// reservedShared is what the driver sets aside in each block from sm_80 on, and cooperative groups use.
+var reservedShared = &ptx.Variable{Name: "the memory of cooperative groups", Space: ptx.Shared, Size: 288, Align: 8}
 
 // special returns a special register, such as %tid.x.
 func (d *decoder) special(name string) operand {
@@ -13,6 +20,9 @@ func (d *decoder) special(name string) operand {
 			r[lane] = uint64(value(uint32(lane)))
 		}
 		return operand{constant: &r}
+	}
+	if name == "%reserved_smem_offset_1" {
+		return d.symbol(reservedShared, 0)
 	}
 	family, letter, _ := strings.Cut(name, ".")
 	axis := strings.Index("xyz", letter)

@@ -42,7 +42,9 @@ func BenchmarkMoveout(b *testing.B) {
 	for _, out := range []int64{32, 320} {
 		b.Run(fmt.Sprint(out), func(b *testing.B) {
 			benchmark(b, "moveout", samples*in*out, func(m *bench) sim.Launch {
-				each := func(value int32) *sim.Allocation { return m.filled("window", slices.Repeat([]int32{value}, int(in*out))) }
+				each := func(value int32) *sim.Allocation {
+					return m.filled("window", slices.Repeat([]int32{value}, int(in*out)))
+				}
 				all := args(int64(samples), int64(in), out, m.ones(samples*in), each(10), each(samples-50), each(20),
 					must(m.Alloc("stack", 4*samples*out)), must(m.Alloc("power", 4*samples*out)))
 				return sim.Launch{Grid: sim.Dim3{samples * out / 256}, Block: sim.Dim3{256}, Args: all}

@@ -84,13 +84,16 @@ func (w *warp) store(in *instruction, r []*reg, mask uint32) {
 			c.page.save(s)
 			changed := w.write(in, q, lane, values)
 			w.block.changes += int64(truth(changed))
-			if in.strong || in.volatile && w.hasFenced(lane) {
-				c.noteStrong(lane, atomics, in.strong || changed)
+			switch {
+			case in.strong || in.volatile && w.hasFenced(lane):
+				c.noteStrong(lane, atomics, false)
 				w.release(in, q, lane)
-				continue
+			case in.tolerant && q.region.Space == Shared:
+				c.noteStrong(lane, atomics, false)
+			default:
+				c.noteWrite(lane, changed)
+				w.storedSinceFence |= 1 << lane
 			}
-			c.noteWrite(lane, changed)
-			w.storedSinceFence |= 1 << lane
 		}
 		c.close()
 		w.noteStore(in, q.mask)

@@ -47,10 +47,11 @@ const (
 // run runs the warp until none of its lanes can go on, and reports whether any could.
 func (w *warp) run() bool {
 	if !w.started {
-		w.started = true
+		w.started, w.deadline = true, quantum
 		w.strands = append(w.strands, strand{frame: w.enter(w.block.run.kernel.functions[0], nil, w.live), mask: w.live})
 	}
 	ran := false
+	w.deadline += w.block.executed - w.paused // the other warps' time is not its own
 	for w.pick() {
 		ran = true
 		w.execute()
@@ -58,6 +59,7 @@ func (w *warp) run() bool {
 			w.park(w.now.mask, ready)
 		}
 	}
+	w.paused = w.block.executed
 	return ran
 }
 

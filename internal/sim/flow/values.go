@@ -73,6 +73,24 @@ func loadedRoot(in *ptx.Instruction) []Root {
 	return []Root{{Variable: address.Elements[0].Variable, Loaded: true, Offset: address.Offset}}
 }
 
+// Copied returns the instructions whose results some operands are copies of.
+func (v *Values) Copied(operands ...ptx.Operand) map[int]bool {
+	copied, seen := map[int]bool{}, map[int]bool{}
+	for queue := appendRegisters(nil, operands...); len(queue) > 0; queue = queue[1:] {
+		if seen[queue[0]] {
+			continue
+		}
+		seen[queue[0]] = true
+		for _, setter := range v.setters[queue[0]] {
+			copied[setter] = true
+			if in := &v.function.Body[setter]; in.Opcode == "mov" || in.Opcode == "cvt" {
+				queue = append(queue, sources(in)...)
+			}
+		}
+	}
+	return copied
+}
+
 // Role is what a number is taken for on its way into an address.
 type Role uint8
 

@@ -29,6 +29,15 @@ KERNEL(tiles, 2, 128) {
     }
 }
 
+KERNEL(tiles_of_several_warps, 2, 128) {
+    __shared__ cg::block_tile_memory<128> memory;
+    auto tile = cg::tiled_partition<64>(cg::this_thread_block(memory));
+    b[I] = T;
+    tile.sync();
+    assert(cg::reduce(tile, b[I ^ 63], cg::plus<int>()) == (T & 64) * 64 + 2016);
+    assert(tile.shfl(T, 3) == (T & 64) + 3);
+}
+
 KERNEL(release_and_acquire, 3, 1) {
     cuda::atomic_ref<int, cuda::thread_scope_device> turn(b[0]);
     while (turn.load(cuda::memory_order_acquire) != 2 - I) {}

@@ -104,6 +104,14 @@ KERNEL(atomics, 32, 64) {
 
 KERNEL(tickets, 8, 64) { u[atomicAdd(b, 1)] = I; }
 
+KERNEL(loop_of_compare_and_swap, 4, 64) {
+    int old = b[0], expected;
+    do {
+        expected = old;
+        old = atomicCAS(b, expected, __float_as_int(__int_as_float(expected) + 1));
+    } while (old != expected);
+}
+
 KERNEL(atomic_and_plain_read, 4, 1) {
     if (b[0] < I + 1) //! race
         atomicMax(b, I + 1); //! race
