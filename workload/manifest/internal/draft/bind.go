@@ -52,6 +52,7 @@ func (d *draft) bind() {
 			d.matchByUse(twin, lead)
 		}
 	}
+	d.pinBlockSizes()
 	d.bindLoops()
 }
 
@@ -197,7 +198,7 @@ func (d *draft) valueFor(name string, typ cdecl.Type, given trace.Value) poly.Po
 		if value, ok := d.values["host "+given.Number.Key()]; ok {
 			return value
 		}
-		if value, ok := d.fromHost(given.Number); ok && (!value.IsNumber() || value.Constant() <= 1) {
+		if value, ok := d.fromHost(given.Number); ok && (!value.IsNumber() || value.Constant() <= 1 && !wanted.Real) {
 			return value
 		}
 		wanted.Usual, _ = d.sources[0].host.Value(given.Number)

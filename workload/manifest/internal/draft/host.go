@@ -129,3 +129,18 @@ func (s *step) keepsCounters(p poly.Poly) bool {
 		return !slices.ContainsFunc(s.loops, func(l *loop) bool { return l.test.Counter.Is(counter) })
 	})
 }
+
+// pinBlockSizes fixes each scalar that the host code also launches as a side of the block.
+func (d *draft) pinBlockSizes() {
+	for _, s := range d.steps {
+		if s.launch == nil {
+			continue
+		}
+		for _, side := range s.launch.Block {
+			symbol := d.values["host "+side.Key()].Atom()
+			if value, known := d.sources[0].host.Value(side); known && symbol != nil {
+				d.pinned[symbol.Name] = pin{value: value, why: "the host code's block size"}
+			}
+		}
+	}
+}

@@ -172,13 +172,13 @@ func (k *kernel) symbols() []string {
 			names = append(names, a.Name)
 		}
 	}
-	for _, a := range k.trace.Accesses {
+	for _, a := range slices.Concat(k.trace.Accesses, k.trace.Arrays) {
 		a.With(func(a *poly.Atom) (poly.Poly, bool) {
 			note(a)
 			return poly.Poly{}, false
 		})
 	}
-	poly.All(k.trace.Loops...).Walk(note)
+	poly.All(slices.Concat(k.trace.Loops, k.trace.Asserts)...).Walk(note)
 	return names
 }
 

@@ -18,7 +18,7 @@ import (
 // pin is a symbol's only possible value.
 type pin struct {
 	value int64
-	macro string
+	why   string
 }
 
 // bindMacros gives values to the symbols that the compiler must be told, and to those that are left.
@@ -98,7 +98,7 @@ func (d *draft) pinSizes(k *kernel) {
 		for _, symbol := range d.symbols {
 			sameName := isMacroFor(name, symbol.Name) && cmp.Or(symbol.Usual, value) == value
 			if !symbol.Real && (sameName || symbol.Usual == value && value > largestGroup) {
-				d.pinned[symbol.Name] = pin{value: value, macro: name}
+				d.pinned[symbol.Name] = pin{value: value, why: "the source fixes " + name + " at this"}
 			}
 		}
 	}
@@ -118,7 +118,7 @@ func (k *kernel) undefined() []string {
 	names = append(names, k.source.undefinedLengths()...)
 	var distinct []string
 	for _, name := range names {
-		if !slices.Contains(distinct, name) {
+		if !slices.Contains(distinct, name) && !k.source.isParameterType(name) {
 			distinct = append(distinct, name)
 		}
 	}
@@ -128,6 +128,11 @@ func (k *kernel) undefined() []string {
 func (s *source) undefinedIn(t *trace.Kernel, f *cdecl.Function) []string {
 	var names []string
 	attributes := slices.Concat(slices.Concat(f.RequiredSize, f.LaunchBounds)...)
+	for _, token := range f.Body {
+		if count, ok := strings.CutPrefix(token.Text, "#pragma unroll"); ok && token.Kind == preprocess.Pragma {
+			attributes = append(attributes, preprocess.Lex(count)...)
+		}
+	}
 	for _, token := range append(attributes, t.Undefined...) {
 		isParameter := func(p cdecl.TemplateParam) bool { return p.Name == token.Text }
 		isDeclared := f.Scope.Declares(token.Text) || slices.ContainsFunc(f.Template, isParameter)
@@ -180,4 +185,10 @@ func (d *draft) imageSide(axis int) poly.Poly {
 	}
 	name := []string{"width", "height", "depth"}[axis]
 	return d.symbol("side "+name, infer.Symbol{Name: name})
+}
+
+func (s *source) isParameterType(name string) bool {
+	return slices.ContainsFunc(s.Functions, func(f *cdecl.Function) bool {
+		return slices.ContainsFunc(f.Params, func(p cdecl.Param) bool { return p.Type.Name == name })
+	})
 }

@@ -68,6 +68,8 @@ func (d *draft) renamed(k *kernel) infer.Kernel {
 	}
 	own := infer.Kernel{Kernel: *k.trace}
 	own.Loops = mapped(own.Loops, func(c poly.Cond) poly.Cond { return c.With(rename) })
+	own.Asserts = mapped(own.Asserts, func(c poly.Cond) poly.Cond { return c.With(rename) })
+	own.Arrays = mapped(own.Arrays, func(a trace.Access) trace.Access { return a.With(rename) })
 	own.Accesses = nil
 	for _, a := range k.trace.Accesses {
 		region := *a.Region

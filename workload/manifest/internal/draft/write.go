@@ -85,7 +85,7 @@ func (w *writer) writeSection(s *source) {
 	w.noted(w.sourceDoubt(s), "  source: %s", quote(files.Relative(w.Folder, s.path)))
 	if !w.hasSteps() {
 		k := w.steps[0].kernels[slices.Index(w.sources, s)]
-		w.noted(k.doubt(), "  kernel: %s", quote(w.spelling(k)))
+		w.noted(w.kernelDoubt(k), "  kernel: %s", quote(w.spelling(k)))
 		if names := w.argumentList(k); !slices.Equal(names, w.passedByDefault(k)) {
 			w.noted(cmp.Or(k.note, "in this kernel's order"), "  args: [%s]", strings.Join(names, ", "))
 		}
@@ -130,10 +130,19 @@ func (w *writer) sourceDoubt(s *source) string {
 	return ""
 }
 
-func (k *kernel) doubt() string {
+func (w *writer) kernelDoubt(k *kernel) string {
+	var guessed []string
+	for i, p := range k.declared.Template {
+		value := k.values[p.Name]
+		if k.template[i] == "" && !value.IsNumber() && w.resolved(value).IsNumber() {
+			guessed = append(guessed, p.Name)
+		}
+	}
 	switch {
 	case slices.Contains(k.template, unknown):
 		return ToDo + "give the template's arguments for " + strings.Join(k.chosen, ", ")
+	case guessed != nil:
+		return ToDo + "no launch gives the template's " + strings.Join(guessed, ", ") + "; what is here is a guess"
 	case k.chosen != nil:
 		return "any type that suits " + strings.Join(k.chosen, ", ")
 	}

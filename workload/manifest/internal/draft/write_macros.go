@@ -54,13 +54,14 @@ func (w *writer) defines(s *source) []define {
 
 func (w *writer) undefinedNote(name string, symbol poly.Poly) string {
 	value := w.resolved(symbol)
+	why := w.Values[symbol.String()].Why
 	switch {
 	case symbol.IsNumber():
 		return "it is not defined; the twin has this value"
+	case why == infer.LocalSize, why == infer.GroupCount:
+		return "it is not defined, and is " + why
 	case value.Has(poly.Symbol):
 		return "it is not defined, and is a size"
-	case symbol.Atom() != nil && w.Values[symbol.Atom().Name].Why == infer.LocalSize:
-		return "it is not defined, and is the local size"
 	}
 	return ToDo + name + " is not defined; this value is a guess"
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 )
@@ -25,6 +26,9 @@ func (w *writer) writeSizes() {
 	if w.Locals != nil {
 		note := cmp.Or(w.LocalNote, "the local (block) sizes to try")
 		w.noted(note, "local: [%s]", strings.Join(mapped(w.Locals, spellDims), ", "))
+	}
+	if w.Locals == nil && w.hasSteps() {
+		w.noted("not used, since each step has its own", "local: %d", backend.Dims(w.Launches[0].Local).Product())
 	}
 	if !w.hasSteps() && w.launchesAlike(w.steps[0]) {
 		w.writeLaunch("", w.steps[0].kernels[0])

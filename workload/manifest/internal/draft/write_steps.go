@@ -95,7 +95,7 @@ func (w *writer) writeStepsAt(steps []*step, depth int) {
 
 func (w *writer) writeStep(indent string, s *step) {
 	lead := s.kernels[0]
-	w.noted(lead.doubt(), "%s- kernel: %s", indent, quote(w.spelling(lead)))
+	w.noted(w.kernelDoubt(lead), "%s- kernel: %s", indent, quote(w.spelling(lead)))
 	indent += "  "
 	if w.launchesAlike(s) {
 		w.writeLaunch(indent, lead)
@@ -109,7 +109,7 @@ func (w *writer) writeStep(indent string, s *step) {
 		}
 		w.line("%s%s:", indent, k.source.language.Name)
 		if !sameName {
-			w.noted(k.doubt(), "%s  kernel: %s", indent, quote(w.spelling(k)))
+			w.noted(w.kernelDoubt(k), "%s  kernel: %s", indent, quote(w.spelling(k)))
 		}
 		if !sameArguments {
 			w.noted(k.note, "%s  args: [%s]", indent, strings.Join(w.argumentList(k), ", "))

@@ -38,7 +38,7 @@ func (w *writer) spellValue(k *kernel, value poly.Poly) (text, note string) {
 		return w.expression(k, value), ""
 	}
 	if p, isPinned := w.pinned[symbol.Name]; isPinned {
-		return fmt.Sprint(p.value), fmt.Sprintf("the source fixes %s at this", p.macro)
+		return fmt.Sprint(p.value), p.why
 	}
 	if solved, ok := w.Values[symbol.Name]; ok {
 		return w.expression(k, value), solved.Why

@@ -70,6 +70,7 @@ var awkward = []int64{100, 75, 53, 41, 29, 23, 19, 17, 13, 11}
 func (s *solver) chooseCases() {
 	s.needPowersOfTwo()
 	s.needSomething()
+	s.needAsserts()
 	large := int64(1 << 20)
 	work := s.work()
 	for large > 8 && !s.affordable(work, large) {

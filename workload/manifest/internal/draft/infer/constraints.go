@@ -35,10 +35,10 @@ func implies(x, y poly.Cond) bool {
 	return isNumber && spare >= 0
 }
 
-// fitArrays keeps the sizes within the shared arrays that are indexed up to them, and within rows of a fixed length.
+// fitArrays keeps the sizes within the declared arrays that are indexed up to them, and within rows of a fixed length.
 func (s *solver) fitArrays() {
 	for _, k := range s.kernels {
-		for _, a := range k.Accesses {
+		for _, a := range slices.Concat(k.Accesses, k.Arrays) {
 			for _, sub := range a.Subscripts {
 				top, known := s.ranges(k).Upper(sub.Index, a.Guards)
 				doubles := poly.All(a.Guards...).Has(poly.Power) || sub.Index.Has(poly.And)
@@ -146,4 +146,15 @@ func (s *solver) needPowerOfTwo(n poly.Poly, by trace.Access) {
 
 func (s *solver) needMultiple(length, of poly.Poly, why string) {
 	s.constrain(poly.Same(poly.Apply(poly.Remainder, length, of), poly.Int(0)), why)
+}
+
+// needAsserts makes constraints of what the kernels assert of the sizes.
+func (s *solver) needAsserts() {
+	for _, k := range s.kernels {
+		for _, c := range k.Asserts {
+			if c.Has(poly.Symbol) && !c.Has(poly.Group, poly.Item, poly.Counter, poly.Unknown, poly.Loaded) {
+				s.constrain(c, "the kernel asserts it")
+			}
+		}
+	}
 }

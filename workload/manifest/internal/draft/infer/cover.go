@@ -112,7 +112,7 @@ func stridedCover(accesses []trace.Access, axis int) *cover {
 		if plane := planeIn(a.Offset, unit); shortest == nil && plane != nil && len(a.Offset.Find(poly.Group)) == 1 {
 			planes = &cover{length: plane.Poly(), span: span}
 		}
-		for _, v := range a.Offset.Find(poly.Item, poly.Group, poly.Counter) {
+		for _, v := range a.Offset.Find(poly.Item, poly.Group, poly.Counter, poly.Quotient) {
 			length, exact := a.Offset.Factor(v).Over(unit)
 			isSize := length.Has(poly.Symbol) && !length.Has(poly.Side, poly.Groups)
 			isRow := isSize || length.Constant() > mostItems/4 && v.Axis > axis
@@ -189,6 +189,12 @@ func spanIn(index poly.Poly, axis int) (span, unit poly.Poly) {
 		span, exact := step.Over(unit)
 		isTile := index.Mentions(group(own)) && index.Mentions(item(axis))
 		if exact && !span.Has(poly.Symbol) && span.Value(typical) > 0 && (own == axis || isTile) {
+			return span, unit
+		}
+	}
+	for _, part := range index.Find(poly.Quotient, poly.Remainder) { // of a group that is folded into a tile
+		unit = index.Factor(part)
+		if span, exact := step.Over(unit); exact && span.IsNumber() && part.Args[0].Equal(item(0).Poly()) {
 			return span, unit
 		}
 	}

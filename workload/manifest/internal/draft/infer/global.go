@@ -148,7 +148,8 @@ func (s *solver) freeSize(k *kernel, axis int, ofGroups bool) string {
 	}
 	for _, suits := range append(patterns, batchName.MatchString) {
 		for _, symbol := range s.open() {
-			if suits(symbol.Name) && (!symbol.Macro || !sideName.MatchString(symbol.Name)) {
+			isWhole := !symbol.Real || sideNames[axis].MatchString(symbol.Name) || symbol.Name == "n"
+			if suits(symbol.Name) && isWhole && (!symbol.Macro || !sideName.MatchString(symbol.Name)) {
 				return symbol.Name
 			}
 		}

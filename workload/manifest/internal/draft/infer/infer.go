@@ -170,8 +170,12 @@ func solve(p Problem, a attempt) *solver {
 	}
 	s.settleOptionalMacros()
 	s.findLocals()
+	groupCounts := s.findGroupCounts()
 	s.classify()
 	s.findGlobals()
+	for _, name := range groupCounts {
+		s.Values[name] = Value{Poly: s.kernels[0].groups[0], Why: GroupCount}
+	}
 	s.settleRest()
 	s.findCounts()
 	s.chooseCases()
@@ -183,6 +187,8 @@ func solve(p Problem, a attempt) *solver {
 // substitute changes all that is known of a kernel.
 func (k *kernel) substitute(with poly.Substitution) {
 	k.Accesses = mapped(k.Accesses, func(a trace.Access) trace.Access { return a.With(with) })
+	k.Arrays = mapped(k.Arrays, func(a trace.Access) trace.Access { return a.With(with) })
+	k.Asserts = mapped(k.Asserts, func(c poly.Cond) poly.Cond { return c.With(with) })
 	k.Loops = mapped(k.Loops, func(c poly.Cond) poly.Cond { return c.With(with) })
 	k.Around = mapped(k.Around, func(c poly.Cond) poly.Cond { return c.With(with) })
 	k.Grid = mapped(k.Grid, func(p poly.Poly) poly.Poly { return p.With(with) })

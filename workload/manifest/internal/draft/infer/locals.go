@@ -158,7 +158,8 @@ func (s *solver) placeSides(k *kernel) {
 func (k *kernel) holdsSquare() bool {
 	return k.tied && slices.ContainsFunc(k.Accesses, func(a trace.Access) bool {
 		isLocal := a.Region.Place == trace.Shared || a.Region.Place == trace.Dynamic
-		return isLocal && varyingPart(a.Offset).Has(poly.Side) && len(a.Offset.Find(poly.Item, poly.Counter)) > 1
+		isRow := func(v *poly.Atom) bool { return a.Offset.Factor(v).Has(poly.Side) }
+		return isLocal && slices.ContainsFunc(a.Offset.Find(poly.Item, poly.Counter), isRow)
 	})
 }
 

@@ -72,14 +72,14 @@ func (s *solver) classify() {
 			s.makeSize(name)
 		case u.strides:
 			strides = append(strides, name)
+		case lengthName.MatchString(name) && s.kernels[0].Groups == [3]bool{} && s.kernels[0].Items[0]:
+			s.give(name, Value{Poly: s.kernels[0].elementsInGroup(), Why: "what one group takes"})
 		case u.offsets && startName.MatchString(name):
 			s.give(name, Value{Poly: poly.Int(0), Why: "where to start"})
 		case u.offsets && sizeName.MatchString(name) && !pivotName.MatchString(name):
 			s.makeSize(name)
 		case u.offsets:
 			s.give(name, Value{Poly: poly.Int(s.position), Why: "a place within the data"})
-		case lengthName.MatchString(name) && s.kernels[0].Groups == [3]bool{} && s.kernels[0].Cooperates:
-			s.give(name, Value{Poly: s.kernels[0].elementsInGroup(), Why: "what one group takes"})
 		default:
 			s.give(name, Value{Poly: poly.Int(min(cmp.Or(symbol.Usual, 8), few)), Why: "how often it loops"})
 		}

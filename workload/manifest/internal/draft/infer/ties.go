@@ -81,3 +81,39 @@ func (s *solver) tieMacros() {
 
 // LocalSize is the reason for the value of a macro that is a side of the group.
 const LocalSize = "the local size"
+
+// GroupCount is the reason for the value of a symbol that is the number of groups.
+const GroupCount = "the number of groups"
+
+var groupsName = regexp.MustCompile(`(?i)^(n|num)_?(blocks|groups|work_?groups)$|^grid_?(size|dim)(_x)?$`)
+
+// findGroupCounts finds the symbols by which a lone launch strides over its data, in place of asking for its groups.
+func (s *solver) findGroupCounts() []string {
+	var names []string
+	for _, symbol := range s.open() {
+		x := poly.Named(symbol.Name).Atom()
+		strides := func(test poly.Cond) bool {
+			isStep := func(slack poly.Poly) bool { return slack.Factor(test.Counter).Mentions(x) }
+			return slices.ContainsFunc(poly.Slacks(test), isStep)
+		}
+		isLone := s.kernels[len(s.kernels)-1].Step == 0
+		if isLone && groupsName.MatchString(symbol.Name) && slices.ContainsFunc(s.kernels[0].Loops, strides) {
+			s.give(symbol.Name, Value{Poly: poly.Along(poly.Groups, 0).Poly()})
+			names = append(names, symbol.Name)
+		}
+	}
+	return names
+}
+
+// settleTileWidths gives a number to each macro by which a group's one row of work-items is folded into a tile.
+func (s *solver) settleTileWidths() {
+	for _, symbol := range s.open() {
+		folds := func(index poly.Poly) bool {
+			return index.Mentions(poly.Apply(poly.Quotient, item(0).Poly(), poly.Named(symbol.Name)).Atom())
+		}
+		isFolded := func(k *kernel) bool { return slices.ContainsFunc(k.indices(), folds) }
+		if symbol.Macro && slices.ContainsFunc(s.kernels, isFolded) {
+			s.give(symbol.Name, Value{Poly: poly.Int(usualLocals[1][0][0]), Why: "the side of a tile"})
+		}
+	}
+}

@@ -28,6 +28,9 @@ func (m *machine) workItem(c call) (Value, bool) {
 		return number(m.along(poly.Group, axis).Times(side).Plus(m.along(poly.Item, axis))), true
 	case c.name == "get_global_size":
 		return number(m.along(poly.Groups, axis).Times(side)), true
+	case c.name == "assert" && m.host == nil && !m.rehearsing && len(m.guards) == 0:
+		m.kernel.Asserts = append(m.kernel.Asserts, m.condition(c.arg(0)))
+		return Value{}, true
 	case c.name == "get_global_offset":
 		return number(poly.Int(0)), true
 	case barrier.MatchString(c.name):

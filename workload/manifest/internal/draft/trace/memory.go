@@ -148,7 +148,15 @@ func (m *machine) record(p *pointer, mode Mode, at *syntax.Node) { m.recordAcces
 
 func (m *machine) recordAccess(a Access) {
 	const mostAccesses = 1500
-	if m.rehearsing || m.host != nil || a.Region.Place == Private {
+	if m.rehearsing || m.host != nil {
+		return
+	}
+	if a.Region.Place == Private {
+		a.Guards = slices.Clone(m.guards)
+		followsSize := a.Offset.Has(poly.Counter) && poly.All(a.Guards...).Has(poly.Symbol)
+		if followsSize && len(m.kernel.Arrays) < mostAccesses/10 {
+			m.kernel.Arrays = append(m.kernel.Arrays, a)
+		}
 		return
 	}
 	if len(m.kernel.Accesses) > mostAccesses {

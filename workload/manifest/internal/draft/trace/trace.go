@@ -102,6 +102,8 @@ func guardsWith(guards []poly.Cond, s poly.Substitution) []poly.Cond {
 // Kernel is what a kernel does. Its scalar parameters are symbols of their names, as "n" or "settings.n".
 type Kernel struct {
 	Accesses []Access
+	Arrays   []Access    // to its own arrays, at places that depend on a loop
+	Asserts  []poly.Cond // those that every work-item meets
 	Loops    []poly.Cond // the test of each
 
 	Items, Groups [3]bool // the axes on which it asks for the work-item's number, and for the group's
