@@ -75,6 +75,12 @@ func newInquiry(o *output, failed conditions) (*inquiry, error) {
 // That leaves the failed conditions' result in place, for parity.
 func (v *Verifier) experiment(ctx context.Context, failed conditions, inquiries []*inquiry,
 	seen *observation.Verification) error {
+	if v.simulated() && !v.poisonIsLeft() {
+		for _, q := range inquiries {
+			q.poisoned = match.NewSet(q.Count) // what looks like poison was written
+		}
+		return nil
+	}
 	other := firstConditions
 	if failed == firstConditions {
 		other = secondConditions

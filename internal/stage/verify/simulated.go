@@ -3,6 +3,8 @@ package verify
 import (
 	"slices"
 	"time"
+
+	"github.com/twinbench/twinbench/internal/stage/load"
 )
 
 // A simulator gives the same result every time, and sees for itself a read of poison or outside a buffer.
@@ -28,10 +30,17 @@ func (v *Verifier) renewLimit() {
 	}
 }
 
+// poisonIsLeft reports whether the host may have read poison: in an output, or for a loop's condition.
+func (v *Verifier) poisonIsLeft() bool {
+	return slices.ContainsFunc(v.job.Buffers, func(b *load.Buffer) bool {
+		mayBeRead := b.Output() || v.job.Description.Flow != nil
+		return mayBeRead && v.job.Device.Simulator().HasPoison(b.Memory)
+	})
+}
+
 // simulatedPasses is [Verifier.Passes] on a simulator.
 func (v *Verifier) simulatedPasses() int {
-	hasPoison := func(o *output) bool { return v.job.Device.Simulator().HasPoison(o.Memory) }
-	if slices.ContainsFunc(v.outputs, hasPoison) {
+	if v.poisonIsLeft() {
 		return 1
 	}
 	return 0
