@@ -94,7 +94,17 @@ func (f *checkFlags) check(cmd *cobra.Command, r request, record *bench.Record) 
 	failures := slices.Concat(built.Failures, result.Failures)
 	text := f.summary(failures, slices.Concat(built.Notes, notes, result.Notes), record.Rows())
 	_, writeErr := io.WriteString(cmd.OutOrStdout(), text+r.selected.unnamedNotRun())
-	return cmp.Or(err, writeErr, judge(record.Rows()))
+	return cmp.Or(err, writeErr, judge(record.Rows()), judgeSimulated(missing, record.Rows()))
+}
+
+// judgeSimulated keeps a check from passing when there is only a simulator, and that has judged no case.
+func judgeSimulated(plan [][]bench.Trial, rows []results.Row) error {
+	onHardware := func(t bench.Trial) bool { return !t.Device.Simulated() }
+	judged := func(row results.Row) bool { return row.Status != results.Skipped }
+	if len(plan) == 0 || slices.ContainsFunc(slices.Concat(plan...), onHardware) || slices.ContainsFunc(rows, judged) {
+		return nil
+	}
+	return errors.New("the simulator could run no case whole")
 }
 
 // planChecks returns the cases to check, and any notes on how they were chosen.

@@ -127,6 +127,9 @@ func (inv Inventory) noMatch(word string, usable []backend.Info) error {
 			return fmt.Errorf("%s cannot be used: %s", d.ID, d.Problem)
 		}
 	}
+	if strings.EqualFold(word, string(backend.Simulated)) {
+		return errors.New("none of the chosen backends has a simulator")
+	}
 	var known []string
 	for _, d := range usable {
 		known = append(known, fmt.Sprintf("%s (%s)", d.ID, d.Name))
