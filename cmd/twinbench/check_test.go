@@ -33,7 +33,7 @@ func TestCheckCompilesCUDAWithoutACard(t *testing.T) {
 		{broken, "", exitFailed, `(?s)^build_error: .*repeat: twinbench check m.yaml --local 1 --backend cuda`},
 		{dangling, twin, exitFailed, `undefined_behavior: the compiler warned: k.cu:1: returning pointer`},
 	} {
-		cmd := exec.Command("twinbench", "check", "m.yaml", "--no-checkers", "--device", "cpu")
+		cmd := exec.Command("twinbench", "check", "m.yaml", "--no-checkers", "--device", "opencl:0")
 		cmd.Dir = t.TempDir()
 		cmd.Env = append(os.Environ(), poclOnly...)
 		for name, text := range map[string]string{
