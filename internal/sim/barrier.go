@@ -194,8 +194,8 @@ func (b *block) unstick() {
 			continue
 		}
 		if !b.failed {
-			detail := fmt.Sprintf("%d threads reach barrier %d, and the others that it waits for never do", bar.threads, id)
-			b.reportAt(Deadlock, bar.site, nil, false, detail)
+			const detail = "%d threads reach barrier %d, and the others that it waits for never do"
+			b.reportAt(Deadlock, bar.site, nil, false, fmt.Sprintf(detail, bar.threads, id))
 		}
 		bar.warps = allLanes >> (lanes - len(b.warps))
 		b.release(id)

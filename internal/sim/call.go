@@ -54,7 +54,8 @@ func (d *decoder) call() {
 		d.fail("this call of %s, which does not suit its parameters", sourceName(target.Function.Name))
 	default:
 		callee := d.reach(target.Function)
-		d.emit(instruction{steer: func(w *warp, in *instruction, _ []*reg, mask uint32) { c.make(w, in, callee, mask) }}, nil)
+		direct := func(w *warp, in *instruction, _ []*reg, mask uint32) { c.make(w, in, callee, mask) }
+		d.emit(instruction{steer: direct}, nil)
 	}
 }
 
@@ -169,7 +170,7 @@ func (w *worker) frameFor(callee *function) *frame {
 		f := spare[len(spare)-1]
 		w.frames[callee.index] = spare[:len(spare)-1]
 		f.memory.reset()
-		f.doubts.reset()
+		f.trustAll()
 		return f
 	}
 	f := &frame{function: callee, registers: make([]reg, callee.slots), memory: newMemory(lanes * callee.frameBytes)}

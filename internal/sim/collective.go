@@ -52,11 +52,12 @@ func (d *decoder) collective() {
 	if d.in.Opcode != "bar" && len(operands) > 0 {
 		results, operands = d.results(operands[0]), operands[1:]
 	}
-	if in.operation == nil || len(results) > 2 || len(types) > 3 || len(operands) != len(types)+int(truth(d.in.Has("sync"))) {
+	wanted := len(types) + int(truth(d.in.Has("sync")))
+	if in.operation == nil || len(results) > 2 || len(types) > 3 || len(operands) != wanted {
 		d.refuse()
 		return
 	}
-	members := operand{}
+	var members operand
 	if d.in.Has("sync") {
 		members = d.source(operands[len(types)], ptx.B32)
 	} else {
@@ -158,7 +159,8 @@ func (w *warp) checkMembers(f *frame, in *instruction, m *meeting, mask uint32) 
 	for lane := range each(mask) {
 		members := uint32(m.members[lane])
 		if members>>lane&1 == 0 {
-			w.report(DivergentWarp, f, in, lane, false, fmt.Sprintf("the mask %#08x leaves out the lane itself, %d", members, lane))
+			detail := fmt.Sprintf("the mask %#08x leaves out the lane itself, %d", members, lane)
+			w.report(DivergentWarp, f, in, lane, false, detail)
 		}
 		if members&ended == 0 || w.block.failed || lane != firstOf(mask&members) {
 			continue

@@ -98,7 +98,8 @@ func (r *run) counts() []Count {
 	for _, f := range r.kernel.functions {
 		for i := range f.body {
 			in := &f.body[i]
-			c := Count{Instruction: in.source.Name(), Function: f.name, PTXLine: in.source.Line, Place: Place{Line: in.source.Line}}
+			c := Count{Instruction: in.source.Name(), Function: f.name, PTXLine: in.source.Line}
+			c.Place.Line = c.PTXLine
 			for _, w := range r.workers {
 				c.add(&w.counts[in.id])
 			}

@@ -58,7 +58,7 @@ type doubts struct {
 	ofLanes []*[lanes]doubt
 }
 
-func (d *doubts) reset() {
+func (d *doubts) trustAll() {
 	if d.doubted > 0 {
 		d.doubted = 0
 		clear(d.masks)

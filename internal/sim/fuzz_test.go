@@ -2,6 +2,8 @@ package sim_test
 
 import (
 	"context"
+	"math/rand/v2"
+	"regexp"
 	"testing"
 	"time"
 
@@ -39,31 +41,50 @@ again:
 func FuzzRun(f *testing.F) {
 	f.Add(likeOpenCL)
 	f.Add(everySort)
-	f.Fuzz(func(t *testing.T, text string) {
-		code, err := ptx.Parse(text)
-		if err != nil || holdsMuch(code) {
-			return
+	f.Fuzz(tryToRun)
+}
+
+const garbles = 1500
+
+var token = regexp.MustCompile(`\[[^\]]*\]|\{%[^}]*\}|[%.]?\w+|,[^,;]*`)
+
+// Random bytes seldom get past the parser, so this swaps whole words and operands.
+func TestGarbledInstructionsAreRefusedOrRun(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	tokens := token.FindAllStringIndex(everySort, -1)
+	for range garbles {
+		to, from := tokens[random.IntN(len(tokens))], tokens[random.IntN(len(tokens))]
+		if random.IntN(8) == 0 {
+			from = []int{0, 0}
 		}
-		m := sim.NewMachine()
-		module, err := m.Load(code)
-		if err != nil {
-			return
-		}
-		k, err := module.Kernel("k")
-		if err != nil && (text == everySort || text == likeOpenCL) {
-			t.Fatal(err)
-		}
-		if err != nil {
-			return
-		}
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		launch := sim.Launch{Grid: sim.Dim3{2}, Block: sim.Dim3{35}, Budget: 1e5, Count: true}
-		launch.Args = args(must(m.Alloc("a", 100)), must(m.Alloc("b", 7)))
-		if result, _ := k.Run(ctx, launch); len(result.Findings) > sim.MaxFindings {
-			t.Errorf("there are %d findings", len(result.Findings))
-		}
-	})
+		tryToRun(t, everySort[:to[0]]+everySort[from[0]:from[1]]+everySort[to[1]:])
+	}
+}
+
+func tryToRun(t *testing.T, text string) {
+	code, err := ptx.Parse(text)
+	if err != nil || holdsMuch(code) {
+		return
+	}
+	m := sim.NewMachine()
+	module, err := m.Load(code)
+	if err != nil {
+		return
+	}
+	k, err := module.Kernel("k")
+	if err != nil && (text == everySort || text == likeOpenCL) {
+		t.Fatal(err)
+	}
+	if err != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	launch := sim.Launch{Grid: sim.Dim3{2}, Block: sim.Dim3{35}, Budget: 1e5, Count: true}
+	launch.Args = args(must(m.Alloc("a", 100)), must(m.Alloc("b", 7)))
+	if result, _ := k.Run(ctx, launch); len(result.Findings) > sim.MaxFindings {
+		t.Errorf("there are %d findings", len(result.Findings))
+	}
 }
 
 func holdsMuch(code *ptx.Module) bool {

@@ -8,8 +8,8 @@ import (
 	"github.com/twinbench/twinbench/internal/format/ptx"
 )
 
-// guessesIn returns the loads whose value is what a compare-and-swap expects, as the first one before a loop of them is.
-// A stale value only costs another round, so such a load does not race with atomics.
+// guessesIn returns the loads whose value is what a compare-and-swap expects, as the first one before a loop of them
+// is. A stale value only costs another round, so such a load does not race with atomics.
 func (d *decoder) guessesIn() map[int]bool {
 	var expected []ptx.Operand
 	for _, in := range d.f.source.Body {
@@ -26,7 +26,7 @@ func (d *decoder) isGroupsOwn() bool {
 	if d.in.Source == nil || d.places.users(d.in.Source.File) {
 		return false
 	}
-	file := strings.ReplaceAll(d.in.Source.File, `\`, "/")
+	file := slashed(d.in.Source.File)
 	exchanges := []string{"cooperative_groups.h", "reduce.h", "scan.h", "invoke.h"}
 	return strings.Contains(file, "cooperative_groups") && slices.Contains(exchanges, path.Base(file))
 }

@@ -51,7 +51,8 @@ func (m *Machine) NewImage(spec ImageSpec) (*Image, error) {
 	if spec.Offset%texel != 0 || spec.Pitch%texel != 0 {
 		return nil, fmt.Errorf("an image's offset and pitch must be multiples of its texel's %d bytes", texel)
 	}
-	size := float64(spec.Pitch)*(float64(spec.Shape[1])*float64(spec.Shape[2])-1) + float64(spec.Shape[0])*float64(texel)
+	rows := float64(spec.Shape[1]) * float64(spec.Shape[2])
+	size := float64(spec.Pitch)*(rows-1) + float64(spec.Shape[0])*float64(texel)
 	if err := spec.Memory.check(spec.Offset, int64(min(size, 2*MaxAllocation))); err != nil {
 		return nil, fmt.Errorf("an image of %s texels: %w", spec.Shape, err)
 	}

@@ -215,7 +215,8 @@ func TestFindingsAreBounded(t *testing.T) {
 	}
 }
 
-// This is written as NVIDIA's OpenCL writes: without lines, and with the launch's offsets and local memory as it passes them.
+// This is written as NVIDIA's OpenCL writes: without lines, and with the launch's offsets and local memory as it passes
+// them.
 const likeOpenCL = `.version 8.0
 .target sm_70, texmode_independent
 .address_size 64
@@ -239,7 +240,7 @@ func TestPTXWithoutLinesRuns(t *testing.T) {
 	b := newBench(t, must(ptx.Parse(likeOpenCL)))
 	launch := sim.Launch{Grid: sim.Dim3{7}, Block: sim.Dim3{3}, Blocks: []int64{0}, Args: []sim.Arg{arg(b.b), {Shared: 8, Name: "scratch"}}}
 	f := only(t, b.run(t, "k", launch))
-	if f.At.Place.String() != "line 9 of the PTX" || f.Memory.Name != "scratch" || !slices.Equal(contents[int32](b.b)[:4], []int32{114, 214, 114, 0}) {
+	if f.At.String() != "line 9 of the PTX" || f.Memory.Name != "scratch" || !slices.Equal(contents[int32](b.b)[:4], []int32{114, 214, 114, 0}) {
 		t.Errorf("got %+v and %v", f, contents[int32](b.b)[:4])
 	}
 }

@@ -1,7 +1,8 @@
 // Package sim runs PTX on the processor's cores, and checks every access and every barrier as it goes.
 //
-// A launch gives the same memory, output and findings every time and on any number of cores: those of running its blocks
-// in order. Blocks run side by side until one touches what another wrote, and then the launch starts again on one core.
+// A launch gives the same memory, output and findings every time and on any number of cores: those of running its
+// blocks in order. Blocks run side by side until one touches what another wrote, and then the launch starts again on
+// one core.
 package sim
 
 import (
@@ -58,7 +59,7 @@ func NewMachine() *Machine { return &Machine{Heap: DefaultHeap} }
 // Alloc returns new global memory. It holds zeros, and counts as never written.
 func (m *Machine) Alloc(name string, size int64) (*Allocation, error) {
 	if size < 0 || size > MaxAllocation {
-		return nil, fmt.Errorf("%d bytes are over the simulator's limit of %d for one allocation", size, int64(MaxAllocation))
+		return nil, fmt.Errorf("%d bytes are over the simulator's limit of %d GiB for a buffer", size, MaxAllocation>>30)
 	}
 	slot := uint64(firstSlot + len(m.allocations))
 	if slot >= slots {

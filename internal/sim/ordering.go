@@ -7,8 +7,8 @@ import (
 )
 
 // Each block has a time, which moves on whenever some of its threads synchronise. To know a thread up to a time is to
-// be after all that it did at earlier times. Barriers and __syncwarp are kept as plain times, and whatever comes through
-// fences and atomics as clocks, with a key for each thread, each warp and each block.
+// be after all that it did at earlier times. Barriers and __syncwarp are kept as plain times, and whatever comes
+// through fences and atomics as clocks, with a key for each thread, each warp and each block.
 
 const (
 	warpKeys = MaxThreads
@@ -69,7 +69,9 @@ func (b *block) tick() uint64 {
 func (w *warp) knows(lane int, old record) bool {
 	b := w.block
 	ordinal, time := b.run.stampOf(old)
-	if w.synced != nil && ordinal == b.ordinal && old.thread()/lanes == w.index && time < w.synced[lane][old.thread()%lanes] {
+	thread := uint64(old.thread())
+	inWarp := ordinal == b.ordinal && old.thread()/lanes == w.index
+	if inWarp && w.synced != nil && time < w.synced[lane][thread%lanes] {
 		return true
 	}
 	key := uint64(ordinal) << keyBits
@@ -77,8 +79,7 @@ func (w *warp) knows(lane int, old record) bool {
 		if known == nil {
 			continue
 		}
-		thread := uint64(old.thread())
-		if time < known.At(key|blockKey) || time < known.At(key|thread) || time < known.At(key|(warpKeys+thread/lanes)) {
+		if time < max(known.At(key|blockKey), known.At(key|thread), known.At(key|(warpKeys+thread/lanes))) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,17 +23,20 @@ type places struct {
 }
 
 // toolkitHeader matches the headers of CUDA's toolkit in the usual layouts, and those that NVRTC has built in.
-var toolkitHeader = regexp.MustCompile(`(?i)/targets/[^/]+/include/|/cuda(-[\d.]+|/v[\d.]+)?/(bin/\.\./+)?include/` +
+var toolkitHeader = regexp.MustCompile(`(?i)/targets/[^/]+/include/|/cuda(-[\d.]+|/v[\d.]+)?/include/` +
 	`|/nvidia/[^/]+/include/|^/usr/include/|(^|/)__nv_\w+\.h$|(^|/)(cooperative_groups|cuda/std)/`)
+
+// slashed returns a path in one spelling, whichever system the PTX was compiled on.
+func slashed(file string) string { return path.Clean(strings.ReplaceAll(file, `\`, "/")) }
 
 func (p *places) users(file string) bool {
 	users, known := p.isUsers[file]
 	if !known {
-		slashed := strings.ReplaceAll(file, `\`, "/")
+		clean := slashed(file)
 		holds := func(folder string) bool {
-			return folder != "" && strings.HasPrefix(slashed, strings.TrimRight(strings.ReplaceAll(folder, `\`, "/"), "/")+"/")
+			return strings.HasPrefix(clean, slashed(folder)+"/")
 		}
-		users = !toolkitHeader.MatchString(slashed) && !slices.ContainsFunc(p.toolkit, holds)
+		users = !toolkitHeader.MatchString(clean) && !slices.ContainsFunc(p.toolkit, holds)
 		p.isUsers[file] = users
 	}
 	return users

@@ -46,8 +46,8 @@ func spreadingOf(in *ptx.Instruction) spreading {
 	return upward
 }
 
-// computeInDoubt runs an instruction in a frame that has doubts. It finds the bits of the results that depend on them by
-// trying other values, which works for any instruction.
+// computeInDoubt runs an instruction in a frame that has doubts. It finds the bits of the results that depend on them
+// by trying other values, which works for any instruction.
 func (w *warp) computeInDoubt(in *instruction, r []*reg, mask uint32) {
 	f, t := w.now.frame, &w.block.worker.trial
 	var affected uint32

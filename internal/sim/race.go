@@ -211,7 +211,8 @@ func (c *checker) againstStrong(class class, cell uint64, now record) {
 	}
 	for _, old := range c.page.others[class][cell] {
 		if old != 0 && c.crosses(old, now) && (old|now)&narrowBit != 0 && !c.before(old, now) {
-			c.conflict(Race, old, now, actionOf[class]).Detail = "an atomic whose scope is its block meets another block's"
+			t := c.conflict(Race, old, now, actionOf[class])
+			t.Detail = "an atomic whose scope is its block meets another block's"
 		}
 	}
 }

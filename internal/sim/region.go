@@ -158,7 +158,7 @@ func (w *warp) resolveFrame(in *instruction, g *region, address uint64, lane int
 	switch owner := address>>slotBits - localSlot; {
 	case (address-frameAddress(0))%(1<<frameBits) >= near:
 	case owner < MaxThreads && int(owner) != w.thread(lane):
-		g.problem = fmt.Sprintf("the pointer is into the private memory of thread %s", w.block.run.Block.at(int64(owner)))
+		g.problem = "the pointer is into the private memory of thread " + w.block.run.Block.at(int64(owner)).String()
 	case depth > uint64(f.depth):
 		g.problem = "the pointer is into the private memory of a function that has returned"
 	}

@@ -80,7 +80,7 @@ func (r *run) takeGeometry() error {
 	}
 	for axis := range r.Grid {
 		if r.Grid[axis] < 0 || r.Grid[axis] > maxGrid[axis] || r.Block[axis] < 0 || r.Block[axis] > maxBlock[axis] {
-			return fmt.Errorf("a grid of %s blocks of %s threads is outside %s of %s", r.Grid, r.Block, maxGrid, maxBlock)
+			return fmt.Errorf("a grid of %s blocks of %s is outside %s of %s", r.Grid, r.Block, maxGrid, maxBlock)
 		}
 	}
 	r.threads = int(r.Block.product())
@@ -92,7 +92,10 @@ func (r *run) takeGeometry() error {
 	if r.threads > limit {
 		return fmt.Errorf("a block of %d threads is over the kernel's limit of %d", r.threads, limit)
 	}
-	required := Dim3{int64(source.RequiredThreads[0]), int64(source.RequiredThreads[1]), int64(source.RequiredThreads[2])}
+	var required Dim3
+	for axis, n := range source.RequiredThreads {
+		required[axis] = int64(n)
+	}
 	if required[0] > 0 && required != r.Block {
 		return fmt.Errorf("the kernel needs blocks of %s threads, and not %s", required, r.Block)
 	}

@@ -83,5 +83,6 @@ func (s surfaceAccess) address(w *warp, in *instruction, handle uint64, coordina
 			t.Detail = fmt.Sprintf("%s, whose x counts bytes, is outside a surface of %s texels", at, image.Shape)
 		}
 	}
-	return image.Memory.address + image.offsetOf(nearest[0], nearest[1], nearest[2]), nearest == at || s.outside == "clamp"
+	offset := image.offsetOf(nearest[0], nearest[1], nearest[2])
+	return image.Memory.address + offset, nearest == at || s.outside == "clamp"
 }

@@ -67,7 +67,8 @@ func (d *decoder) imageInstruction() {
 func (d *decoder) imageAddress(address ptx.Operand, t ptx.Type) (geometry, operand, []operand) {
 	g := geometries[d.choice("1d", "2d", "3d", "a1d", "a2d", "cube", "acube")]
 	parts := address.Elements
-	if g.axes == 0 || address.Kind != ptx.Address || len(parts) < 2 || len(elements(parts[len(parts)-1])) < g.coordinates() {
+	if g.axes == 0 || address.Kind != ptx.Address || len(parts) < 2 ||
+		len(elements(parts[len(parts)-1])) < g.coordinates() {
 		d.refuse()
 		return g, d.constant(0), nil
 	}
@@ -91,8 +92,9 @@ type lookup struct {
 }
 
 func (d *decoder) texture() {
-	d.form(2+int(truth(d.in.Has("level")))+2*int(truth(d.in.Has("grad"))), // an image has one level, so those do not count
-		"base level grad 1d 2d 3d a1d a2d cube acube v4 u32 s32 f32 r g b a")
+	// An image has one level, so the operands that choose one make no difference.
+	choosers := truth(d.in.Has("level")) + 2*truth(d.in.Has("grad"))
+	d.form(2+int(choosers), "base level grad 1d 2d 3d a1d a2d cube acube v4 u32 s32 f32 r g b a")
 	types, results := d.in.Types(), d.results(d.operand(0))
 	if len(types) != 2 || len(results) != 4 {
 		d.refuse()
@@ -111,7 +113,9 @@ func (d *decoder) texture() {
 	d.emit(in, results, append([]operand{handle}, coordinates...)...)
 }
 
-var addressModes = map[string]arith.Addressing{"wrap": arith.Wrap, "mirror": arith.Mirror, "clamp_to_border": arith.Border}
+var addressModes = map[string]arith.Addressing{
+	"wrap": arith.Wrap, "mirror": arith.Mirror, "clamp_to_border": arith.Border,
+}
 
 // sampler returns one that OpenCL's source declares.
 func (d *decoder) sampler(o ptx.Operand) *Sampler {

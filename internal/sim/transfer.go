@@ -128,17 +128,17 @@ func (w *warp) noteStore(in *instruction, mask uint32) {
 // reduction is an atomic whose result is not used. While blocks run side by side these wait until their block's turn
 // comes, because a sum of floats depends on its order.
 type reduction struct {
-	in   *instruction
-	data *[]byte
-	at   uint64
-	b, c uint64
+	in     *instruction
+	memory *memory
+	at     uint64
+	b, c   uint64
 }
 
 // maxReductions is how many may wait in one block.
 const maxReductions = 1 << 20
 
 func (r reduction) apply() {
-	data := (*r.data)[r.at:]
+	data := r.memory.data[r.at:]
 	putNumber(data, r.in.bytes, r.in.update(number(data, r.in.bytes), r.b, r.c))
 }
 
@@ -165,7 +165,8 @@ func (w *warp) atomic(in *instruction, r []*reg, mask uint32) {
 			c.page.save(s)
 			if waits && q.region.bytes.unwrittenIn(offset, in.bytes) == 0 {
 				c.noteStrong(lane, reductions, false)
-				b.reductions = append(b.reductions, reduction{in, &q.region.bytes.data, offset, sources[1][lane], sources[2][lane]})
+				later := reduction{in, q.region.bytes, offset, sources[1][lane], sources[2][lane]}
+				b.reductions = append(b.reductions, later)
 				b.changes++
 				w.release(in, q, lane)
 				continue

@@ -35,6 +35,10 @@ type strand struct {
 // waitsAt returns the instruction at which a strand waits.
 func (s *strand) waitsAt() *instruction { return &s.frame.body[s.pc-1] }
 
+func (s *strand) isBehind(other *strand) bool {
+	return s.frame.depth > other.frame.depth || s.frame == other.frame && s.pc < other.pc
+}
+
 type state uint8
 
 const (
@@ -48,7 +52,8 @@ const (
 func (w *warp) run() bool {
 	if !w.started {
 		w.started, w.deadline = true, quantum
-		w.strands = append(w.strands, strand{frame: w.enter(w.block.run.kernel.functions[0], nil, w.live), mask: w.live})
+		first := w.enter(w.block.run.kernel.functions[0], nil, w.live)
+		w.strands = append(w.strands, strand{frame: first, mask: w.live})
 	}
 	ran := false
 	w.deadline += w.block.executed - w.paused // the other warps' time is not its own
@@ -68,7 +73,7 @@ func (w *warp) pick() bool {
 	var best *strand
 	for i := range w.strands {
 		s := &w.strands[i]
-		if s.state == ready && (best == nil || s.frame.depth > best.frame.depth || s.frame == best.frame && s.pc < best.pc) {
+		if s.state == ready && (best == nil || s.isBehind(best)) {
 			best = s
 		}
 	}

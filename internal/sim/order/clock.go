@@ -5,8 +5,8 @@ import "math/bits"
 
 // Clock maps keys to times. It never changes, and nil is the empty one.
 //
-// It is a Patricia tree. A join skips the branches that two clocks share, so a clock that is handed on through a million
-// threads, each of which adds itself, costs each of them about twenty steps.
+// It is a Patricia tree. A join skips the branches that two clocks share, so a clock that is handed on through a
+// million threads, each of which adds itself, costs each of them about twenty steps.
 type Clock struct {
 	key         uint64 // of a leaf; for a branch, the bits above bit that its keys have in common
 	bit         uint64 // in which the two sides differ; 0 for a leaf
