@@ -50,6 +50,9 @@ func (h *hunt) runCheckers(ctx context.Context) {
 		if c.Last {
 			entries = slices.DeleteFunc(entries, func(e *entry) bool { return convicted[e.kernel()] })
 		}
+		if c.NoImages {
+			entries = h.withoutImages(c, entries)
+		}
 		if len(entries) == 0 {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/bench"
+	"github.com/twinbench/twinbench/check"
 )
 
 func TestImages(t *testing.T) { testArchive(t, "images") }
@@ -48,4 +49,14 @@ func TestImagesAndLoopsSurviveTiming(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCheckPassesARightKernelThatReadsAnImage(t *testing.T) {
+	device, s := deviceOf(t, backend.OpenCL)
+	sweep := bench.Sweep{Workload: load(t, filepath.Join(unpack(t, "images"), "clamp.yaml"))}
+	plan, err := bench.Plan([]backend.Info{device}, sweep)
+	ok(t, err)
+	result, err := check.Run(t.Context(), s, plan, check.Options{})
+	ok(t, err)
+	expect(t, result.Rows[0], "ok []")
 }
