@@ -2,7 +2,8 @@ package backend
 
 import "errors"
 
-// Simulated is the kind of a device that interprets kernels on the host. It sees every access, and its times mean nothing.
+// Simulated is the kind of a device that interprets kernels on the host.
+// It sees every access, and its times mean nothing.
 const Simulated Kind = "sim"
 
 // Simulated reports whether the device is a [SimulatedDevice].

@@ -41,7 +41,8 @@ func Build(ctx context.Context, session *bench.Session, choice bench.Choice, set
 			return nil, err
 		}
 		simulators, _ := inventory.Inventory(present).Simulated(inventory.Choice(choice)) // selecting will say why
-		if simulators != nil || slices.ContainsFunc(present.Devices, func(d backend.Info) bool { return d.Problem == "" }) {
+		isUsable := func(d backend.Info) bool { return d.Problem == "" }
+		if simulators != nil || slices.ContainsFunc(present.Devices, isUsable) {
 			continue
 		}
 		for _, sweep := range own {

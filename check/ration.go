@@ -8,7 +8,8 @@ import (
 	"github.com/twinbench/twinbench/results"
 )
 
-// A simulator that nobody asked for must leave a check quick. These count instructions, so every machine checks the same.
+// A simulator that nobody asked for must leave a check quick.
+// These count instructions, so every machine checks the same.
 const (
 	rationPerCase   = 4_000_000
 	rationPerKernel = 16_000_000

@@ -17,7 +17,8 @@ type simBuffer struct {
 
 func (s *simulator) Alloc(bytes int64) (backend.Buffer, error) {
 	if bytes > s.info.MaxAllocBytes {
-		return nil, fmt.Errorf("%w: %d bytes are over the simulator's %d", backend.ErrOutOfMemory, bytes, s.info.MaxAllocBytes)
+		return nil, fmt.Errorf("%w: %d bytes are over the simulator's %d",
+			backend.ErrOutOfMemory, bytes, s.info.MaxAllocBytes)
 	}
 	allocation, err := s.machine.Alloc("a buffer", bytes)
 	if err != nil {

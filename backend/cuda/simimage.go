@@ -36,7 +36,8 @@ func (s *simulator) NewImage(spec backend.ImageSpec, viewed backend.Buffer) (bac
 		return nil, err
 	}
 	if spec.Form == backend.ImageCubemap && (spec.Shape[0] != spec.Shape[1] || spec.Shape[2] != cubeFaces) {
-		return nil, fmt.Errorf("%w: a cubemap has six square faces, which %s is not", backend.ErrCannotLaunch, spec.Shape)
+		return nil, fmt.Errorf("%w: a cubemap has six square faces, which %s is not",
+			backend.ErrCannotLaunch, spec.Shape)
 	}
 	texels, err := s.texelsOf(spec, viewed)
 	if err != nil {

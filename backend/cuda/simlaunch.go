@@ -97,7 +97,9 @@ func (s *simulator) sample(k *simKernel, launch sim.Launch, g backend.Geometry, 
 	if errors.Is(err, backend.ErrAborted) {
 		return err
 	}
-	return fmt.Errorf("%w: the case is past the simulator's limit of %s, so it checked the accesses of %d of the %s of %s, and no value",
+	const format = "%w: the case is past the simulator's limit of %s, " +
+		"so it checked the accesses of %d of the %s of %s, and no value"
+	return fmt.Errorf(format,
 		backend.ErrSampled, spellInstructions(limit), result.Blocks, units.Count(blocks, "block"), k.name)
 }
 

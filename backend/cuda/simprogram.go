@@ -61,16 +61,19 @@ func (s *simulator) CompileWith(source backend.Source, delegate func([]byte) ([]
 	return p, nil
 }
 
-// compileForSimulator also tries a source for a later card. What needs one is then no build error, but is refused by name.
+// compileForSimulator also tries a source for a later card.
+// What needs one is then no build error, but is refused by name.
 func (t toolchain) compileForSimulator(source backend.Source) (build, error) {
 	built, err := t.compile(source)
-	if _, refused := errors.AsType[*backend.BuildError](err); refused && slices.Contains(t.compiler.Archs, offlineArch) {
+	_, refused := errors.AsType[*backend.BuildError](err)
+	if refused && slices.Contains(t.compiler.Archs, offlineArch) {
 		t.target = virtualTarget(offlineArch)
 		built, err = t.compile(source)
 	}
 	refusal, refused := errors.AsType[*backend.BuildError](err)
 	if refused && (strings.Contains(refusal.Log, installHeaders) || strings.Contains(refusal.Log, installNVCC)) {
-		return built, cannotSimulate(errors.New(refusal.Error())) // a machine with the whole toolkit may well compile it
+		// A machine with the whole toolkit may well compile it.
+		return built, cannotSimulate(errors.New(refusal.Error()))
 	}
 	return built, err
 }

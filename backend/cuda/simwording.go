@@ -79,7 +79,8 @@ func (w wording) sighting(f sim.Finding) backend.Sighting {
 	}
 	if f.Memory.Space == sim.Private && s.Name != "" { // which is then a function's
 		s.Name = ""
-		s.Detail = joinClauses(fmt.Sprintf("byte %d of the %d of %s's arrays", f.Offset, f.Memory.Size, f.Memory.Name), s.Detail)
+		where := fmt.Sprintf("byte %d of the %d of %s's arrays", f.Offset, f.Memory.Size, f.Memory.Name)
+		s.Detail = strings.TrimSuffix(where+", and "+s.Detail, ", and ")
 	}
 	switch {
 	case f.Other == nil:
@@ -89,10 +90,6 @@ func (w wording) sighting(f sim.Finding) backend.Sighting {
 		s.Detail = cmp.Or(s.Detail, "the value is used") + " at " + spellPlace(f.Other.Place)
 	}
 	return s
-}
-
-func joinClauses(clauses ...string) string {
-	return strings.Join(slices.DeleteFunc(clauses, func(clause string) bool { return clause == "" }), ", and ")
 }
 
 // describeFinding returns a finding's hazard, and what it is.
@@ -117,7 +114,8 @@ func describeFinding(f sim.Finding) backend.Access {
 	case sim.SameValue:
 		return backend.Access{Hazard: backend.Harmless, What: "several threads store one value in " + space + " memory"}
 	case sim.DivergentWarp:
-		return backend.Access{Hazard: backend.DivergentBarrier, What: "a warp operation that only some of its threads reach"}
+		const what = "a warp operation that only some of its threads reach"
+		return backend.Access{Hazard: backend.DivergentBarrier, What: what}
 	}
 	return access.Divergent()
 }

@@ -47,7 +47,8 @@ case that fails. Without a card, the simulator is the CUDA device.`,
 	}
 	f.addSweep(cmd)
 	f.out.add(cmd, "also write the rows to this .csv or .json `file`")
-	cmd.Flags().BoolVar(&f.noCheckers, "no-checkers", false, "do not repeat cases on the simulator, compute-sanitizer or Oclgrind")
+	cmd.Flags().BoolVar(&f.noCheckers, "no-checkers", false,
+		"do not repeat cases on the simulator, compute-sanitizer or Oclgrind")
 	return cmd
 }
 

@@ -86,7 +86,7 @@ func writeDevices(w io.Writer, inventory bench.Inventory) error {
 	}
 	for _, d := range inventory.Simulators {
 		if d.Problem == "" {
-			fmt.Fprintf(&out, "%s is a simulator: `check` uses it, and `--device sim` chooses it; it gives no time\n", d.ID)
+			fmt.Fprintf(&out, "%s gives no time: `check` uses it, and `--device sim` chooses it\n", d.ID)
 		}
 	}
 	for _, api := range backend.APIs() {
