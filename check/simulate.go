@@ -63,12 +63,12 @@ func (h *hunt) runSimulator(ctx context.Context, device backend.Info, chosen cho
 		}
 	}
 	h.simulated[device.API] = complete
-	switch {
-	case sampled > 0:
-		h.note("%s was run on %s, and on a sample of the groups of %d larger",
-			diagnose.Simulator, units.Count(whole, "case"), sampled)
-	case whole > 0:
+	if whole > 0 {
 		h.note("%s was run on %s", diagnose.Simulator, units.Count(whole, "case"))
+	}
+	if sampled > 0 {
+		h.note("%s was run on a sample of the groups of %s past its limit",
+			diagnose.Simulator, units.Count(sampled, "case"))
 	}
 }
 

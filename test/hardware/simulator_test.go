@@ -11,6 +11,7 @@ import (
 	"github.com/twinbench/twinbench/backend/backendtest"
 	"github.com/twinbench/twinbench/bench"
 	"github.com/twinbench/twinbench/check"
+	"github.com/twinbench/twinbench/internal/kit/harness"
 	"github.com/twinbench/twinbench/internal/testenv"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
@@ -32,6 +33,30 @@ func TestTheSimulatorIsADevice(t *testing.T) {
 	backendtest.Run(t, d.API.Backend(), d.Index)
 }
 
+func TestTheHostHashesAsTheKernelDoes(t *testing.T) {
+	data := make([]byte, 1<<20+13)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data) // which never fails
+	var hashes []uint64
+	for _, d := range []backend.Info{simulator(t), card(t)[0]} {
+		device, err := d.API.Backend().Open(d.Index)
+		ok(t, err)
+		kernels, err := harness.New(device)
+		ok(t, err)
+		buffer, err := device.Alloc(int64(len(data)))
+		ok(t, err)
+		ok(t, device.Queue(backend.Upload{To: buffer, From: data}))
+		hash, err := kernels.Hash(buffer)
+		ok(t, err)
+		hashes = append(hashes, hash)
+		buffer.Free()
+		kernels.Free()
+		ok(t, device.Close())
+	}
+	if hashes[0] != hashes[1] {
+		t.Errorf("the hashes are %x", hashes)
+	}
+}
+
 func TestEveryVariantIsRightOnTheSimulator(t *testing.T) {
 	devices := []backend.Info{simulator(t)}
 	if *needGPU {
@@ -48,7 +73,9 @@ func TestEveryVariantIsRightOnTheSimulator(t *testing.T) {
 			if r.Reference == results.NoReference && w.Name != "launch" {
 				t.Errorf("%s has no reference", r.Case())
 			}
-			if r.Baseline != "" && r.Parity != results.Exact && w.Name != "launch" {
+			// A card's assembler may fuse what the PTX keeps apart, and only voronoi leaves it the choice.
+			agrees := r.Parity == results.Exact || (r.Parity == results.Close && w.Name == "voronoi")
+			if r.Baseline != "" && !agrees && w.Name != "launch" {
 				t.Errorf("%s on the card has parity %s with the simulator", r.Case(), r.Parity)
 			}
 		}
@@ -75,6 +102,9 @@ func TestExamplesAgreeOnTheSimulator(t *testing.T) {
 }
 
 func TestPitfallsAreDiagnosedOnTheSimulator(t *testing.T) {
+	if *needGPU {
+		t.Skip("a card adds nothing to it")
+	}
 	wants := map[string]string{
 		"global-as-grid":     `stacked\[189\]: 11907 elements written past its end.*cause: the grid launches 64 times`,
 		"rounded-down":       `\[unwritten_output\].*cause: the last 61 work-items were never launched`,
