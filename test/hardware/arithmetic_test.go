@@ -97,7 +97,11 @@ func runForms(t *testing.T, device backend.Device, program backend.Program, form
 }
 
 func TestTheSimulatorSamplesTexturesAsTheCardDoes(t *testing.T) {
-	device := openCard(t)
+	keepAnswers(t, "textures.tsv", checkTextures(t, openCard(t)))
+}
+
+// checkTextures holds a device's samples against the simulator's arithmetic, and returns their record.
+func checkTextures(t *testing.T, device backend.Device) string {
 	program, err := device.Compile(backend.Source{Name: "sample.cu", Text: ptxforms.SamplingKernel, Kernels: []string{"sample"}})
 	ok(t, err)
 	defer program.Free()
@@ -105,12 +109,12 @@ func TestTheSimulatorSamplesTexturesAsTheCardDoes(t *testing.T) {
 	ok(t, err)
 	var record strings.Builder
 	for _, s := range ptxforms.Samplings() {
-		card := sampleOnCard(t, device, kernel, s)
+		card := sampleOn(t, device, kernel, s)
 		got := s.Simulate()
 		var differences []string
 		for i := range card {
 			if got[i] != card[i] {
-				differences = append(differences, fmt.Sprintf("at %v: %#x, and on the card %#x", s.Points[i/4*3:][:3], got[i], card[i]))
+				differences = append(differences, fmt.Sprintf("at %v: %#x, and on the device %#x", s.Points[i/4*3:][:3], got[i], card[i]))
 			}
 		}
 		if differences != nil {
@@ -118,10 +122,10 @@ func TestTheSimulatorSamplesTexturesAsTheCardDoes(t *testing.T) {
 		}
 		fmt.Fprintf(&record, "%s\t%s\n", s.Name, ptxforms.Hash(card))
 	}
-	keepAnswers(t, "textures.tsv", record.String())
+	return record.String()
 }
 
-func sampleOnCard(t *testing.T, device backend.Device, kernel backend.Kernel, s ptxforms.Sampling) []uint32 {
+func sampleOn(t *testing.T, device backend.Device, kernel backend.Kernel, s ptxforms.Sampling) []uint32 {
 	channels := make([]uint32, 4*ptxforms.Cases)
 	texels, points, out := upload(t, device, s.Texels), upload(t, device, backend.Bytes(s.Points)), upload(t, device, backend.Bytes(channels))
 	defer texels.Free()

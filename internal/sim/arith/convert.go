@@ -100,7 +100,7 @@ func (f *form) realToReal(to, from reals) scalar {
 		mode, _ = f.takeRounding("")
 	}
 	clamp := f.clamping(to.format)
-	if len(f.Modifiers) == 2 && to.bits >= from.bits && to.bias() == from.bias() { // the card only moves the bits
+	if len(f.Modifiers) == 2 && to.bits >= max(from.bits, 32) && to.bias() == from.bias() { // the card only moves the bits
 		return func(a, _, _ uint64) uint64 { return a << (to.bits - from.bits) }
 	}
 	return func(a, _, _ uint64) uint64 {

@@ -14,13 +14,29 @@ const (
 	Signed16
 )
 
+// StorageOf returns the storage of channels of so many bytes. Integers that are not scaled are passed on as they are.
+func StorageOf(bytes int64, isReal, signed, scaled bool) Storage {
+	switch {
+	case isReal && bytes == 2:
+		return Halves
+	case isReal || !scaled || bytes == 4:
+		return Singles
+	case !signed:
+		return Unsigned
+	case bytes == 1:
+		return Signed8
+	}
+	return Signed16
+}
+
 // Half returns the float32 bits of a half-precision channel.
 func Half(channel uint16) uint32 { return uint32(single.round(half.value(uint64(channel)), nearest)) }
 
-// Scaled returns the float32 bits of an integer channel that is read as a real: in [0, 1], or [-1, 1] if it is signed.
+// Scaled returns the float32 bits of an integer channel that is read as a real.
+// The lowest signed one is a little under -1, which a [Texture] clamps only after blending.
 func Scaled(channel uint32, width int, signed bool) uint32 {
 	n := integer{bits: width, signed: signed}
-	return math.Float32bits(max(float32(n.value(uint64(channel)))/float32(n.highest()), -1))
+	return math.Float32bits(float32(n.value(uint64(channel))) / float32(n.highest()))
 }
 
 // weightsOf returns the weight of each corner, in 256ths and with x running fastest, given the shares of the upper
@@ -63,7 +79,7 @@ func (s Storage) blend(corners [8]uint32, weights [8]int) uint32 {
 	} else {
 		sum = (sum + wholeTexel/2) >> weightBits
 	}
-	return math.Float32bits(float32(sum) / float32(blended))
+	return math.Float32bits(max(float32(sum)/float32(blended), -1))
 }
 
 // blendReals cuts each of a layer's four texels to 4 bits past the last place of the largest,

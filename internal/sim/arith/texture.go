@@ -2,7 +2,6 @@ package arith
 
 import (
 	"math"
-	"math/bits"
 )
 
 // Addressing says what a coordinate outside a texture reads.
@@ -23,7 +22,7 @@ type Texture struct {
 	Addressing [3]Addressing
 	Normalized bool
 	Linear     bool
-	Stored     Storage // matters only under linear filtering
+	Stored     Storage
 
 	// Texel returns the channels of a texel inside the shape, as the kernel sees them.
 	// Under linear filtering they are the bits of float32 numbers.
@@ -60,7 +59,7 @@ func (t *Texture) Sample(at [3]float32) [4]uint32 {
 		if weight == 0 {
 			continue
 		}
-		texel := t.Fetch([3]int{first[0] + corner&1, first[1] + corner>>1&1, first[2] + corner>>2})
+		texel := t.stored([3]int{first[0] + corner&1, first[1] + corner>>1&1, first[2] + corner>>2})
 		for channel, value := range texel {
 			corners[channel][corner] = value
 		}
@@ -80,7 +79,10 @@ func (t *Texture) position(axis int, coordinate float32) float64 {
 		return 0
 	}
 	if t.Normalized {
-		kept := max(21, bits.Len(uint(t.Shape[axis]-1))+weightBits) // after the point
+		kept := 21 // bits after the point
+		if size > 8192 {
+			kept++
+		}
 		x = math.Ldexp(math.Floor(math.Ldexp(x, kept)), -kept)
 		if t.repeats(axis) {
 			return math.Mod(x, 2) * size
@@ -94,6 +96,16 @@ func (t *Texture) repeats(axis int) bool { return t.Normalized && t.Addressing[a
 
 // Fetch returns the channels of the texel at whole coordinates, which may lie outside the shape.
 func (t *Texture) Fetch(at [3]int) [4]uint32 {
+	channels := t.stored(at)
+	if t.Stored == Signed8 || t.Stored == Signed16 {
+		for i, value := range channels {
+			channels[i] = math.Float32bits(max(math.Float32frombits(value), -1))
+		}
+	}
+	return channels
+}
+
+func (t *Texture) stored(at [3]int) [4]uint32 {
 	for axis := range t.Axes {
 		size, index := t.Shape[axis], at[axis]
 		switch {

@@ -40,18 +40,17 @@ func (s Sampling) Axes() int32 {
 }
 
 type texelKind struct {
-	name   string
-	texel  backend.Texel
-	stored arith.Storage
+	name  string
+	texel backend.Texel
 }
 
 var texelKinds = []texelKind{
-	{"float", backend.Texel{Channels: 4, ChannelBytes: 4, Real: true, Signed: true}, arith.Singles},
-	{"half", backend.Texel{Channels: 4, ChannelBytes: 2, Real: true, Signed: true}, arith.Halves},
-	{"uchar", backend.Texel{Channels: 4, ChannelBytes: 1, Scaled: true}, arith.Unsigned},
-	{"ushort", backend.Texel{Channels: 4, ChannelBytes: 2, Scaled: true}, arith.Unsigned},
-	{"char", backend.Texel{Channels: 4, ChannelBytes: 1, Scaled: true, Signed: true}, arith.Signed8},
-	{"short", backend.Texel{Channels: 4, ChannelBytes: 2, Scaled: true, Signed: true}, arith.Signed16},
+	{"float", backend.Texel{Channels: 4, ChannelBytes: 4, Real: true, Signed: true}},
+	{"half", backend.Texel{Channels: 4, ChannelBytes: 2, Real: true, Signed: true}},
+	{"uchar", backend.Texel{Channels: 4, ChannelBytes: 1, Scaled: true}},
+	{"ushort", backend.Texel{Channels: 4, ChannelBytes: 2, Scaled: true}},
+	{"char", backend.Texel{Channels: 4, ChannelBytes: 1, Scaled: true, Signed: true}},
+	{"short", backend.Texel{Channels: 4, ChannelBytes: 2, Scaled: true, Signed: true}},
 }
 
 // Samplings returns every sort of texel under every sampler, in one to three axes, and then long rows and cubemaps.
@@ -85,15 +84,16 @@ func Samplings() []Sampling {
 }
 
 func newSampling(kind texelKind, spec backend.ImageSpec) Sampling {
-	spec.Texel = kind.texel
+	t := kind.texel
+	spec.Texel = t
 	s := Sampling{
 		Name: fmt.Sprintf("%s %s %s %+v", kind.name, spec.Form, spec.Shape, spec.Sampler),
-		Spec: spec, stored: kind.stored,
+		Spec: spec, stored: arith.StorageOf(t.ChannelBytes, t.Real, t.Signed, t.Scaled),
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range spec.Shape.Product() * 4 {
 		s.Texels = binary.LittleEndian.AppendUint32(s.Texels, s.drawChannel(random))
-		s.Texels = s.Texels[:len(s.Texels)-4+int(kind.texel.ChannelBytes)]
+		s.Texels = s.Texels[:len(s.Texels)-4+int(t.ChannelBytes)]
 	}
 	for range Cases {
 		s.Points = append(s.Points, s.drawPoint(random)...)
