@@ -106,6 +106,8 @@ func TestAMissingHeaderThatMayMatterIsWarnedOf(t *testing.T) {
 #ifndef TILE
 #define TILE 16
 #endif
+#ifndef twinbench_assert
+#endif
 __global__ void k(int *y) { *y = TILE; }`})
 	const want = "user.cu(1): warning: compiled without the headers that were not found: config.h; if one sets TILE,"
 	if err != nil || !strings.HasPrefix(b.Log, want) {

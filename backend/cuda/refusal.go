@@ -144,7 +144,7 @@ func remedy(absent []preprocess.Header) string {
 }
 
 // systemMacro matches those that no header of the user's would set.
-var systemMacro = regexp.MustCompile(`^(_|WIN(32|64)$|NDEBUG$|UNIX$|APPLE$|MACOSX$|(linux|unix)$)`)
+var systemMacro = regexp.MustCompile(`^(_|twinbench_|WIN(32|64)$|NDEBUG$|UNIX$|APPLE$|MACOSX$|(linux|unix)$)`)
 
 // noteOnMissingHeaders is for the log of a source that compiled without them.
 // It is a warning if the source tests a macro that one of them may have set.

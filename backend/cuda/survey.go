@@ -89,7 +89,7 @@ func surveyNVRTC() backend.Library {
 func surveyNVCC() backend.Library {
 	library := backend.Library{
 		Name: "nvcc",
-		Hint: "it is needed only for a .cu file with host code, and comes with the CUDA toolkit",
+		Hint: "it is needed only for a kernel that uses a host library such as Thrust, and comes with the CUDA toolkit",
 	}
 	if path := nvrtc.NVCC(); path != "" {
 		library.Found = []string{path}
