@@ -15,7 +15,9 @@ type access struct {
 	base           ptx.Operand
 	byName         bool // it names a parameter in the frame, which pointers cannot reach
 	signed, real   bool
-	besideOthers   bool // other loads of the same line share its base, as when a struct is copied
+	besideOthers   bool // other loads share its base, as when a struct is copied
+	forBitField    bool
+	checkedLater   bool // for races
 
 	volatile, strong bool // a strong access is atomic, whether it reads, writes or does both
 	tolerant         bool // it is not atomic, and yet does not race with those that are
@@ -89,7 +91,8 @@ func (d *decoder) load() {
 	results := d.results(d.operand(0))
 	in, base := d.accessTo(d.operand(1), Read, len(results))
 	in.act = (*warp).load
-	in.besideOthers = d.hasNeighbour()
+	in.besideOthers, in.forBitField = d.hasNeighbour(), d.setsBitField()
+	d.deferCheck(&in, base)
 	if start, isParam := d.params[in.base.Variable]; isParam && in.bytes == in.element && !in.signed {
 		if at := uint64(start) + in.offset; at < uint64(d.paramBytes) && at+in.bytes <= uint64(d.paramBytes) {
 			in.act = func(w *warp, in *instruction, r []*reg, mask uint32) {

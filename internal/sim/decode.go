@@ -19,6 +19,9 @@ type decoder struct {
 	feeders   map[int]flow.Role
 	guesses   map[int]bool
 
+	earlyLoads map[int][]earlyLoad // by the instruction that chooses
+
+	block *flow.Block
 	in    *ptx.Instruction
 	index int // of in
 	place Place
@@ -40,11 +43,11 @@ func decode(k *Kernel, f *function) error {
 	f.slots = d.registers.Slots
 	d.layOutFrame()
 	d.feeders = f.values.Feeders(addressesIn(f.source)...)
-	d.guesses = d.guessesIn()
+	d.guesses, d.earlyLoads = d.guessesIn(), map[int][]earlyLoad{}
 
 	starts, ends := map[int]int{}, map[*flow.Block]int{}
 	for i, b := range layout {
-		starts[b.From] = len(f.body)
+		d.block, starts[b.From] = b, len(f.body)
 		for index := b.From; index < b.To && d.err == nil; index++ {
 			d.instruction(index)
 		}
@@ -93,6 +96,7 @@ func (d *decoder) instruction(index int) {
 	d.in, d.index = &d.f.source.Body[index], index
 	d.place = d.places.of(d.in, d.place)
 	d.placed[index], d.temporaries = d.place, 0
+	d.checkEarlyLoads()
 	switch d.in.Opcode {
 	case "ld", "ldu":
 		d.load()

@@ -165,10 +165,11 @@ func (w *warp) originAt(in *instruction, q *request, lane int) *origin {
 	o.memory, o.bytes, o.element = q.region.Memory, int64(in.bytes), int64(in.element)
 	o.offset = q.offsetOf(lane) + int64(first/in.element*in.element)
 
-	// A struct is copied in pieces as wide as its alignment, each of which has a field, or else field by field.
+	// A struct is copied in pieces as wide as its alignment, each of which has a field, or field by field, or by bytes.
 	const word = 8
-	besideField := in.besideOthers && !in.real && m.unwrittenIn(offset&^(word-1), word) != ones(word)
-	if unwritten != ones(in.bytes) || besideField || in.byName {
+	inPieces := in.besideOthers && !in.real || in.bytes == 1
+	besideField := inPieces && m.unwrittenIn(offset&^(word-1), word) != ones(word)
+	if unwritten != ones(in.bytes) || besideField || in.byName || in.forBitField {
 		return o.asPadding()
 	}
 	return o

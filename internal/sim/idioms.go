@@ -42,7 +42,64 @@ func (d *decoder) hasNeighbour() bool {
 	}
 	nearby := body[max(0, d.index-neighbourhood):min(len(body), d.index+neighbourhood)]
 	return slices.ContainsFunc(nearby, func(other ptx.Instruction) bool {
-		return other.Opcode == "ld" && len(other.Operands) == 2 && !slices.Equal(other.Modifiers, d.in.Modifiers) &&
+		if other.Opcode != "ld" || len(other.Operands) != 2 || other.Operands[1].Offset == address.Offset {
+			return false
+		}
+		return !slices.Equal(other.Modifiers, d.in.Modifiers) &&
 			slices.EqualFunc(other.Operands[1].Elements, address.Elements, same)
 	})
+}
+
+// setsBitField reports whether a load is only made to put some bits in among its others.
+func (d *decoder) setsBitField() bool {
+	body := d.f.source.Body
+	masking, _, ok := d.f.values.SoleReader(d.index)
+	if !ok || body[masking].Opcode != "and" || body[masking].Operands[len(body[masking].Operands)-1].Kind != ptx.Constant {
+		return false
+	}
+	merging, _, ok := d.f.values.SoleReader(masking)
+	return ok && body[merging].Opcode == "or"
+}
+
+// earlyLoad is one that the compiler may have taken out of a condition. Only the lanes that use it can race.
+type earlyLoad struct {
+	access
+	base      operand
+	place     Place
+	predicate ptx.Operand
+}
+
+// deferCheck leaves a load's check for races until the choice that uses its value, if there is one.
+func (d *decoder) deferCheck(in *instruction, base operand) {
+	if in.base.Kind != ptx.Symbol || in.polls || d.in.Guard != nil || in.space != ptx.Shared && in.space != ptx.Global {
+		return
+	}
+	choice, ok := d.f.values.ChoiceOf(d.index, d.block)
+
+	// Of two conditions that are joined, one is always tested.
+	if !ok || len(d.earlyLoads[choice.Index]) > 0 && d.f.source.Body[choice.Index].Opcode != "selp" {
+		return
+	}
+	d.earlyLoads[choice.Index] = append(d.earlyLoads[choice.Index], earlyLoad{in.access, base, d.place, choice.Predicate})
+	in.checkedLater = true
+}
+
+// checkEarlyLoads adds the checks that were left until this instruction.
+func (d *decoder) checkEarlyLoads() {
+	own := d.place
+	for _, load := range d.earlyLoads[d.index] {
+		d.place = load.place
+		predicate := d.source(load.predicate, ptx.Pred)
+		d.add(instruction{act: (*warp).checkChosen, access: load.access}, nil, load.base, predicate)
+	}
+	d.place = own
+}
+
+func (w *warp) checkChosen(in *instruction, r []*reg, mask uint32) {
+	q := w.request(in, r[0], mask&whereTrue(r[1]))
+	for w.next(in, q, nil) {
+		if s := w.shadowOf(&q.region, Read); s != nil {
+			w.checkReads(in, q, s)
+		}
+	}
 }

@@ -33,7 +33,7 @@ func (w *warp) shouldYield() bool {
 		before := w.now.looked
 		w.now.looked, w.polled = look{w.polled, b.changes}, 0
 		if w.now.looked == before {
-			b.idle += pollCost
+			b.idle, w.deadline = b.idle+pollCost, b.executed+quantum
 			return true
 		}
 	}

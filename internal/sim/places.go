@@ -36,7 +36,7 @@ func (p *places) users(file string) bool {
 		holds := func(folder string) bool {
 			return strings.HasPrefix(clean, slashed(folder)+"/")
 		}
-		users = !toolkitHeader.MatchString(clean) && !slices.ContainsFunc(p.toolkit, holds)
+		users = file != "" && !toolkitHeader.MatchString(clean) && !slices.ContainsFunc(p.toolkit, holds)
 		p.isUsers[file] = users
 	}
 	return users

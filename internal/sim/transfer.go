@@ -6,7 +6,7 @@ func (w *warp) load(in *instruction, r []*reg, mask uint32) {
 	results := r[:in.results]
 	q := w.request(in, r[in.results], mask)
 	for w.next(in, q, results) {
-		if s := w.shadowOf(&q.region, Read); s != nil {
+		if s := w.shadowOf(&q.region, Read); s != nil && !in.checkedLater {
 			w.checkReads(in, q, s)
 		}
 		var unwritten uint64

@@ -46,6 +46,14 @@ func sources(in *ptx.Instruction) []int {
 	return appendRegisters(nil, in.Operands...)
 }
 
+// reads returns an instruction's sources and its guard.
+func reads(in *ptx.Instruction) []int {
+	if in.Guard == nil {
+		return sources(in)
+	}
+	return appendRegisters(sources(in), *in.Guard)
+}
+
 // Registers says where a function's registers are kept. Those whose values are never needed at once share a slot.
 type Registers struct {
 	Slot  []int // by register
@@ -117,11 +125,7 @@ func Allocate(f *ptx.Function, layout []*Block) Registers {
 }
 
 func (r *Registers) note(lives []life, b *Block, in *ptx.Instruction, index, position int) {
-	read := sources(in)
-	if in.Guard != nil {
-		read = appendRegisters(read, *in.Guard)
-	}
-	for _, register := range read {
+	for _, register := range reads(in) {
 		l := &lives[register]
 		l.include(position)
 		if !r.Read[register] {

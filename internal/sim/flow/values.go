@@ -8,14 +8,18 @@ import (
 
 // Values says which instructions a function's values come from. It follows registers, and not memory.
 type Values struct {
-	function *ptx.Function
-	setters  [][]int // by register
+	function         *ptx.Function
+	setters, readers [][]int // by register
 }
 
 // Trace indexes a function's values.
 func Trace(f *ptx.Function) *Values {
 	v := &Values{function: f, setters: make([][]int, len(f.Registers))}
+	v.readers = make([][]int, len(f.Registers))
 	for i := range f.Body {
+		for _, register := range slices.Compact(slices.Sorted(slices.Values(reads(&f.Body[i])))) {
+			v.readers[register] = append(v.readers[register], i)
+		}
 		for _, register := range results(&f.Body[i]) {
 			v.setters[register] = append(v.setters[register], i)
 		}

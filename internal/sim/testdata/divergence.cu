@@ -55,6 +55,11 @@ KERNEL(lock_never_given_back, 2, 2) {
     while (atomicCAS(b, 0, 1) != 0) {} //! deadlock
 }
 
+__device__ __noinline__ bool taken(int *lock) { return atomicCAS(lock, 0, 1); }
+KERNEL(lock_taken_through_a_call, 1, 2) {
+    while (taken(b)) {} //! deadlock
+}
+
 KERNEL(flag_that_is_read_once, 1, 1) {
     while (b[0] == 0) asm volatile(""); //! deadlock
 }

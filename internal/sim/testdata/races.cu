@@ -36,6 +36,25 @@ KERNEL(one_of_many_readers, 1, 128) {
     if (T == 127) a[0] = 5; //! race
 }
 
+__device__ int mailbox;
+KERNEL(loads_that_the_compiler_takes_out_of_conditions, 2, 64) {
+    __shared__ int own, flag;
+    if (T == 0) own = flag = a[3];
+    if (I == 0) mailbox = a[4];
+    asm volatile("" ::: "memory");
+    int value = a[T];
+    if (T == a[0]) value += own;
+    b[I] = I != a[0] ? value : mailbox;
+    if (T == a[0] && flag > 2) u[I] = 1;
+}
+
+KERNEL(load_under_a_condition_that_holds, 1, 64) {
+    __shared__ int own;
+    if (T == 0) own = a[3]; //! race
+    asm volatile("" ::: "memory");
+    b[T] = T == a[40] ? own : 0; //! race
+}
+
 KERNEL(barrier_orders_global_memory, 4, 64) {
     b[I] = I;
     __syncthreads();

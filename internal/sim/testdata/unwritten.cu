@@ -92,6 +92,21 @@ KERNEL(padding_is_copied, 1, 32) {
     assert(((Small *)u)[T ^ 2].tag == (T ^ 3));
 }
 
+KERNEL(padding_is_copied_by_memcpy, 1, 1) {
+    Gap *gap = (Gap *)u;
+    gap->tag = gap->value = gap->last = 1;
+    memcpy((char *)b + a[1], gap + a[0], sizeof(Gap));
+}
+
+struct Bits { unsigned low : 3, high : 9; };
+KERNEL(bit_fields_are_set_in_turn, 1, 32) {
+    ((Bits *)u)[T].low = T;
+    __syncthreads();
+    ((Bits *)u)[T].high = a[T];
+}
+
+KERNEL(bitmap_never_cleared, 1, 1) { u[0] |= 1 << a[3]; } //! unwritten read
+
 KERNEL(half_a_word_is_used, 1, 1) {
     ((char *)u)[a[0]] = 1;
     b[0] = u[a[0]] + 1; //! unwritten read
