@@ -1,13 +1,11 @@
 package sim
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/ptx"
-	"github.com/twinbench/twinbench/internal/sim/arith"
 	"github.com/twinbench/twinbench/internal/sim/flow"
 )
 
@@ -35,6 +33,7 @@ type decoder struct {
 }
 
 func decode(k *Kernel, f *function) error {
+	f.source = flow.Contract(f.source)
 	layout := flow.Layout(f.source)
 	f.values = flow.Trace(f.source)
 	d := &decoder{Kernel: k, f: f, registers: flow.Allocate(f.source, layout), named: map[string]int{}}
@@ -98,6 +97,7 @@ func (d *decoder) instruction(index int) {
 	d.placed[index], d.temporaries = d.place, 0
 	d.checkEarlyLoads()
 	switch d.in.Opcode {
+	case flow.Gone:
 	case "ld", "ldu":
 		d.load()
 	case "st":
@@ -128,37 +128,6 @@ func (d *decoder) instruction(index int) {
 	default:
 		d.arithmetic()
 	}
-}
-
-func (d *decoder) arithmetic() {
-	op, err := arith.Lookup(d.f.source, d.in)
-	if errors.Is(err, arith.ErrNotArithmetic) {
-		d.refuse()
-		return
-	}
-	if err != nil {
-		d.fail("the instruction %s in this form (%v)", d.in.Name(), err)
-		return
-	}
-	var results, sources []operand
-	for _, o := range op.Results {
-		results = append(results, d.result(o))
-	}
-	for i, o := range op.Sources {
-		if o.Kind == ptx.Constant {
-			sources = append(sources, d.constant(o.Bits))
-			continue
-		}
-		sources = append(sources, d.source(o, op.Types[len(results)+i]))
-	}
-	if op.Carry {
-		sources = append(sources, d.input("carry", func(_ *warp, _ *frame, r *reg) { *r = reg{} }))
-	}
-	in := instruction{compute: op.Run, types: op.Types, spreading: spreadingOf(d.in)}
-	if role, feeds := d.feeders[d.index]; feeds {
-		in.spoils = d.spoiler(role)
-	}
-	d.emit(in, results, sources...)
 }
 
 // emit appends the instruction that stands for the PTX's, with its guard.

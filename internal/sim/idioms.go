@@ -54,7 +54,8 @@ func (d *decoder) hasNeighbour() bool {
 func (d *decoder) setsBitField() bool {
 	body := d.f.source.Body
 	masking, _, ok := d.f.values.SoleReader(d.index)
-	if !ok || body[masking].Opcode != "and" || body[masking].Operands[len(body[masking].Operands)-1].Kind != ptx.Constant {
+	isConstant := func(o ptx.Operand) bool { return o.Kind == ptx.Constant }
+	if !ok || body[masking].Opcode != "and" || !slices.ContainsFunc(body[masking].Operands, isConstant) {
 		return false
 	}
 	merging, _, ok := d.f.values.SoleReader(masking)
@@ -80,7 +81,8 @@ func (d *decoder) deferCheck(in *instruction, base operand) {
 	if !ok || len(d.earlyLoads[choice.Index]) > 0 && d.f.source.Body[choice.Index].Opcode != "selp" {
 		return
 	}
-	d.earlyLoads[choice.Index] = append(d.earlyLoads[choice.Index], earlyLoad{in.access, base, d.place, choice.Predicate})
+	load := earlyLoad{in.access, base, d.place, choice.Predicate}
+	d.earlyLoads[choice.Index] = append(d.earlyLoads[choice.Index], load)
 	in.checkedLater = true
 }
 

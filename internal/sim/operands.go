@@ -88,9 +88,7 @@ func (d *decoder) source(o ptx.Operand, t ptx.Type) operand {
 		if !o.Negated || t != ptx.Pred {
 			return register
 		}
-		negated := d.temporary()
-		d.add(instruction{compute: negate, types: []ptx.Type{t, t}}, []operand{negated}, register)
-		return negated
+		return d.flipped(register, t, 1)
 	case ptx.Constant:
 		return d.constant(arith.Constant(o, t))
 	case ptx.Special:
@@ -105,12 +103,6 @@ func (d *decoder) source(o ptx.Operand, t ptx.Type) operand {
 	}
 	d.refuse()
 	return d.constant(0)
-}
-
-func negate(r []*reg, mask uint32) {
-	for lane := range each(mask) {
-		r[0][lane] = r[1][lane]&1 ^ 1
-	}
 }
 
 // symbol returns a variable's address in its own state space.

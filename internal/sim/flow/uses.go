@@ -45,7 +45,7 @@ func (v *Values) ChoiceOf(load int, b *Block) (Choice, bool) {
 }
 
 func maySynchronise(in ptx.Instruction) bool {
-	return slices.Contains([]string{"bar", "barrier", "membar", "fence", "atom", "red", "call", "shfl", "vote"}, in.Opcode) ||
+	return slices.Contains([]string{"bar", "barrier", "membar", "fence", "atom", "red", "call"}, in.Opcode) ||
 		slices.ContainsFunc([]string{"volatile", "relaxed", "acquire", "release"}, in.Has)
 }
 
