@@ -30,7 +30,8 @@ func (d *decoder) arithmetic() {
 		results = append(results, d.result(o))
 	}
 	for i, o := range op.Sources {
-		t, source := op.Types[len(results)+i], operand{}
+		t := op.Types[len(results)+i]
+		var source operand
 		if o.Kind == ptx.Constant {
 			source = d.constant(o.Bits)
 		} else {

@@ -168,6 +168,9 @@ func (w *warp) originAt(in *instruction, q *request, lane int) *origin {
 	// A struct is copied in pieces as wide as its alignment, each of which has a field, or field by field, or by bytes.
 	const word = 8
 	inPieces := in.besideOthers && !in.real || in.bytes == 1
+	if inPieces && q.region.Space == Global { // another block may be writing the bytes beside these
+		w.block.run.needSerial()
+	}
 	besideField := inPieces && m.unwrittenIn(offset&^(word-1), word) != ones(word)
 	if unwritten != ones(in.bytes) || besideField || in.byName || in.forBitField {
 		return o.asPadding()

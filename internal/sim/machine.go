@@ -59,7 +59,7 @@ func NewMachine() *Machine { return &Machine{Heap: DefaultHeap} }
 // Alloc returns new global memory. It holds zeros, and counts as never written.
 func (m *Machine) Alloc(name string, size int64) (*Allocation, error) {
 	if size < 0 || size > MaxAllocation {
-		return nil, fmt.Errorf("%d bytes are over the simulator's limit of %d GiB for a buffer", size, MaxAllocation>>30)
+		return nil, fmt.Errorf("%d bytes are over the simulator's %d GiB for a buffer", size, MaxAllocation>>30)
 	}
 	slot := uint64(firstSlot + len(m.allocations))
 	if slot >= slots {

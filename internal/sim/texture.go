@@ -163,6 +163,7 @@ func (l lookup) sample(image *Image, at []uint32, read func(offset uint64)) [4]u
 		s = *l.sampler
 	}
 	t := arith.Texture{Axes: l.axes, Addressing: s.Addressing, Normalized: s.Normalized, Linear: s.Linear}
+	t.Stored = arith.StorageOf(image.ChannelBytes, image.Real, image.Signed, image.Scaled)
 	var layer int64
 	if l.layered {
 		layer, at = int64(at[0]), at[1:]
