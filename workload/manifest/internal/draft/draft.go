@@ -73,7 +73,9 @@ func Write(paths []string, options Options) (string, error) {
 		return "", err
 	}
 	d.bind()
-	d.Solution = infer.Solve(d.problem())
+	problem := d.problem()
+	problem.Serial = serial != ""
+	d.Solution = infer.Solve(problem)
 	w := &writer{draft: d}
 	err = w.write(serial)
 	return w.text.String(), err

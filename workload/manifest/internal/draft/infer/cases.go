@@ -58,6 +58,7 @@ const (
 	launchCost   = 1 << 17 // in work
 
 	// A check also gives each case of few bytes and work-items to a checker, which is a hundred times slower.
+	// So is a serial reference.
 	checkedBytes = 5 << 19
 	checkedItems = 3 << 18
 	checkedWork  = 1 << 20
@@ -165,7 +166,7 @@ func (s *solver) affordable(work [][]poly.Poly, size int64) bool {
 		}
 	}
 	most := float64(mostWork)
-	if bytes < checkedBytes && items < checkedItems {
+	if s.Serial || bytes < checkedBytes && items < checkedItems {
 		most = checkedWork
 	}
 	isHeavy := func(nest []poly.Poly) bool { return times(nest) > most }

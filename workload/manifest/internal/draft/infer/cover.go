@@ -192,13 +192,16 @@ func spanIn(index poly.Poly, axis int) (span, unit poly.Poly) {
 			return span, unit
 		}
 	}
-	for _, part := range index.Find(poly.Quotient, poly.Remainder) { // of a group that is folded into a tile
-		unit = index.Factor(part)
-		if span, exact := step.Over(unit); exact && span.IsNumber() && part.Args[0].Equal(item(0).Poly()) {
-			return span, unit
+	span, unit = poly.Int(1), step
+	if !index.Mentions(item(0)) || !index.Factor(item(0)).Is(0) {
+		return span, unit
+	}
+	for _, part := range index.Find(poly.Quotient, poly.Remainder, poly.Counter) { // the group is folded into a tile
+		if own, exact := step.Over(index.Factor(part)); exact && own.IsNumber() && own.Constant() > span.Constant() {
+			span, unit = own, index.Factor(part)
 		}
 	}
-	return poly.Int(1), step
+	return span, unit
 }
 
 // margin returns how much of an axis a write leaves out, as y[i + 1] does at both ends of a stencil's row.

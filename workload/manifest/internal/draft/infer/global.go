@@ -148,7 +148,7 @@ func (s *solver) freeSize(k *kernel, axis int, ofGroups bool) string {
 	}
 	for _, suits := range append(patterns, batchName.MatchString) {
 		for _, symbol := range s.open() {
-			isWhole := !symbol.Real || sideNames[axis].MatchString(symbol.Name) || symbol.Name == "n"
+			isWhole := !symbol.Real || sideNames[axis].MatchString(symbol.Name) && len(symbol.Name) > 1
 			if suits(symbol.Name) && isWhole && (!symbol.Macro || !sideName.MatchString(symbol.Name)) {
 				return symbol.Name
 			}

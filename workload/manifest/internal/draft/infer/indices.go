@@ -200,3 +200,27 @@ func (s *solver) binCount() string {
 	}
 	return ""
 }
+
+// fillDivisors keeps what is divided by away from zero. A matrix whose diagonal is divided by is made dominant there.
+func (c *Contents) fillDivisors(b Buffer, visits []visit) {
+	for _, v := range visits {
+		field := trace.FieldType(b.Type, v.Field)
+		sizes := c.Count.Find(poly.Symbol)
+		switch {
+		case !v.Divides || b.Local || b.Image:
+		case trace.IsWhole(field):
+			c.Fills[v.Field], c.Why = "1 + floor(rand()*99)", "it is divided by"
+		case len(sizes) == 1 && isDiagonal(v.Offset, sizes[0].Poly(), c.Count):
+			c.Fills[v.Field] = fmt.Sprintf("rand() + (i %% (%s + 1) == 0 ? %[1]s : 0)", sizes[0])
+			c.Why = "its diagonal is divided by"
+			return
+		default:
+			c.Fills[v.Field], c.Why = "4 + rand()", "it is divided by"
+		}
+	}
+}
+
+func isDiagonal(offset, side, count poly.Poly) bool {
+	_, exact := offset.Over(side.Add(1))
+	return exact && count.Equal(side.Times(side))
+}

@@ -18,6 +18,7 @@ type Problem struct {
 	Kernels []Kernel // step by step
 	Symbols []Symbol
 	Buffers []Buffer
+	Serial  bool     // a serial reference runs each case too
 	Taken   []string // the names that a new size cannot have
 
 	// Sides gives the symbols that kernels get by asking an image for its size, by names such as "img.x".

@@ -31,6 +31,9 @@ func (s *solver) findRoles() {
 		}
 		c := s.Solution.Buffers[b.Name]
 		c.takeRole(b, treatments)
+		if c.Role != workload.Out && len(c.Fills) == 0 {
+			c.fillDivisors(b, visits)
+		}
 		for _, v := range visits {
 			isTicket := func(a *poly.Atom) bool { return a.Field == trace.Ticket }
 			hasTicket := slices.ContainsFunc(v.Offset.Find(poly.Loaded), isTicket)

@@ -97,7 +97,7 @@ func (s *solver) settleRest() {
 		axis := slices.IndexFunc(sideNames, func(pattern *regexp.Regexp) bool { return pattern.MatchString(name) })
 		extents := s.kernels[0].extents
 		switch {
-		case axis >= 0 && axis < len(extents) && len(extents) > 1:
+		case axis >= 0 && axis < len(extents) && len(extents) > 1 && (!symbol.Real || len(name) > 1):
 			s.give(name, Value{Poly: extents[axis]})
 		case binsName.MatchString(name) && !symbol.Real:
 			s.give(name, Value{Poly: poly.Int(cmp.Or(symbol.Usual, 2*few))})

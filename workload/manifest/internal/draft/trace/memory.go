@@ -94,8 +94,20 @@ func (m *machine) load(p *pointer, at *syntax.Node) Value {
 	case p.field != "" && p.held().Dims != nil && at.Kind == syntax.Member:
 		return Value{pointer: p}
 	}
+	before := len(m.kernel.Accesses)
 	m.record(p, Read, at)
-	return m.contents(p)
+	value := m.contents(p)
+	if len(m.kernel.Accesses) > before {
+		value.read = before + 1
+	}
+	return value
+}
+
+// noteDivisor notes that an operator divides by a value, if that has come straight from memory.
+func (m *machine) noteDivisor(operator string, by Value) {
+	if by.read > 0 && (operator == "/" || operator == "%") {
+		m.kernel.Accesses[by.read-1].Divides = true
+	}
 }
 
 // contents returns what memory holds.
@@ -217,6 +229,7 @@ func (m *machine) update(n *syntax.Node, operator string, by Value) (before, aft
 		m.assign(target, m.operate(operator, before, by))
 		return before, m.load(target, n)
 	}
+	m.noteDivisor(operator, by)
 	mode := Update
 	if operator == "+" || operator == "-" {
 		mode = Add

@@ -7,6 +7,7 @@ import (
 )
 
 func (m *machine) operate(operator string, x, y Value) Value {
+	m.noteDivisor(operator, y)
 	switch {
 	case operator == ",":
 		return y

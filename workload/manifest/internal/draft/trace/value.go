@@ -21,6 +21,7 @@ type Value struct {
 
 	real    bool
 	divisor *poly.Poly // set if the value is Number divided by it, and not yet rounded
+	read    int        // 1 + the index of the access that it comes from, or 0
 	below   *poly.Poly // set if it is a real number from 0 to just below this, as what a buffer is filled with
 	truth   *poly.Cond
 	pointer *pointer
