@@ -76,6 +76,7 @@ func (t *trial) check(cmd *cobra.Command, path string) error {
 		return err
 	}
 	r.settings.Untimed = true
+	r.choice.Simulate = true
 	session := t.console.session()
 	defer session.Close()
 

@@ -15,6 +15,13 @@ type DraftOptions struct {
 	Defines []backend.Define
 }
 
+// Draft returns a commented manifest, to be saved in folder, for source files in different languages, such as
+// a .cu file, a .cl file or both. It takes the named kernel or, if that is empty, all that work together.
+// One more file, in C, C++ or Python, becomes the reference.
+func Draft(paths []string, kernel, folder string) (string, error) {
+	return DraftWith(paths, DraftOptions{Kernel: kernel, Folder: folder})
+}
+
 // DraftWith is [Draft] for sources that need header folders or macros.
 func DraftWith(paths []string, options DraftOptions) (string, error) {
 	return draft.Write(paths, draft.Options(options))

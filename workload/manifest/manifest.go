@@ -18,7 +18,6 @@ import (
 	"github.com/twinbench/twinbench/internal/base/textfile"
 	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/abort"
-	"github.com/twinbench/twinbench/workload/manifest/internal/draft"
 	"github.com/twinbench/twinbench/workload/manifest/internal/suggest"
 	"github.com/twinbench/twinbench/workload/manifest/internal/t1"
 )
@@ -38,13 +37,6 @@ func Load(path string) (*workload.Workload, error) {
 		return nil, err
 	}
 	return m.workload(), nil
-}
-
-// Draft returns a commented manifest, to be saved in folder, for source files in different languages, such as
-// a .cu file, a .cl file or both. It takes the named kernel or, if that is empty, the first that they all have.
-// One more file, in C, C++ or Python, becomes the reference.
-func Draft(paths []string, kernel, folder string) (string, error) {
-	return draft.Manifest(paths, kernel, folder)
 }
 
 // manifest is a file that has been read.

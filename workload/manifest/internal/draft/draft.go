@@ -45,11 +45,6 @@ type draft struct {
 	*infer.Solution
 }
 
-// Manifest is [Write] for sources that need no header folder and no macro.
-func Manifest(paths []string, kernel, folder string) (string, error) {
-	return Write(paths, Options{Kernel: kernel, Folder: folder})
-}
-
 // Write returns a commented manifest for source files in different languages.
 // One more file, in C, C++ or Python, becomes the reference.
 func Write(paths []string, options Options) (string, error) {

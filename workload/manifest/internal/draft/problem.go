@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/infer"
@@ -26,6 +27,7 @@ func (d *draft) problem() infer.Problem {
 	}
 	for _, symbol := range d.symbols {
 		if _, isPinned := d.pinned[symbol.Name]; !isPinned && d.isUsed(symbol.Name) {
+			symbol.Spelling = d.spellingOf(symbol.Name)
 			p.Symbols = append(p.Symbols, symbol)
 		}
 	}
@@ -136,4 +138,36 @@ func (d *draft) described(b *buffer) infer.Buffer {
 		described.Host = value.With(d.unpinned)
 	}
 	return described
+}
+
+// spellingOf returns the name by which every API's expressions see a symbol: that of a scalar or a macro, or "".
+func (d *draft) spellingOf(symbol string) string {
+	value := poly.Named(symbol)
+	isScalar := false
+	macros := map[string][]*source{}
+	for _, k := range d.kernels() {
+		for _, a := range k.args {
+			if a == nil || a.name != symbol {
+				continue
+			}
+			if !a.fields[""].Equal(value) {
+				return ""
+			}
+			isScalar = symbol != "i" && symbol != "j" // which a fill has for itself
+		}
+		for _, name := range k.macros {
+			if k.values[name].Equal(value) && !slices.Contains(macros[name], k.source) && k.source.Macros[name] == nil {
+				macros[name] = append(macros[name], k.source)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(macros)) {
+		if len(macros[name]) == len(d.sources) && !isScalar {
+			return name
+		}
+	}
+	if isScalar {
+		return symbol
+	}
+	return ""
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/twinbench/twinbench/internal/base/files"
 	"github.com/twinbench/twinbench/internal/format/cdecl"
+	"github.com/twinbench/twinbench/workload"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/poly"
 	"github.com/twinbench/twinbench/workload/manifest/internal/draft/trace"
 )
@@ -54,10 +55,9 @@ func (w *writer) write(serial string) error {
 	if w.hasSteps() {
 		w.writeSteps()
 	}
-	items := w.items()
 	w.line("\n# For bandwidth and arithmetic rates, give what the job needs:")
-	w.line("# bytes: %s", w.spell(items.Scale(8)))
-	w.line("# flops: %s", w.spell(items.Scale(2)))
+	w.line("# bytes: %s", w.spell(w.bytes()))
+	w.line("# flops: %s", w.spell(w.items().Scale(2)))
 	return nil
 }
 
@@ -198,3 +198,15 @@ func quote(text string) string {
 
 // spell returns an expression with the sizes in their own order.
 func (d *draft) spell(p poly.Poly) string { return p.With(poly.InOrder(d.Sizes)).String() }
+
+// bytes returns what is moved if each buffer is read or written once.
+func (d *draft) bytes() poly.Poly {
+	passes := map[workload.Role]int64{workload.In: 1, workload.Out: 1, workload.InOut: 2}
+	var total poly.Poly
+	for _, b := range d.buffers {
+		if c := d.Buffers[b.name]; !b.local {
+			total = total.Plus(c.Count.Scale(passes[c.Role] * trace.SizeOf(b.typ)))
+		}
+	}
+	return total
+}

@@ -87,7 +87,7 @@ func (s *solver) count(b Buffer) {
 			continue
 		}
 		s.needs[b.Name] = append(s.needs[b.Name], need)
-		c.Count = larger(c.Count, need)
+		c.Count = larger(c.Count, plain(need))
 	}
 }
 
@@ -102,7 +102,10 @@ func (s *solver) reach(v visit, index poly.Poly, unit int64) (poly.Poly, bool) {
 	if units, exact := need.Over(poly.Int(unit)); exact {
 		need, unit = units, 1
 	}
-	need = s.tidy(need, why).RoundedUp()
+	need = s.tidy(need, why)
+	if unit > 1 {
+		need = need.RoundedUp()
+	}
 	return s.tidy(poly.Apply(poly.Ceiling, need, poly.Int(unit)), why), need.Value(typical) > 0
 }
 
@@ -118,16 +121,27 @@ func (s *solver) tidy(p poly.Poly, why string) poly.Poly {
 	return p.With(within).Unrounded(note)
 }
 
+// plain rounds a count up. From n*n - n + 2 it also drops the 2, which matters only at the very smallest sizes.
+func plain(count poly.Poly) poly.Poly {
+	rounded := count.RoundedUp()
+	if extra := count.Constant(); extra > 0 && extra <= smallest && rounded.Minus(count).Has(poly.Symbol) {
+		return rounded.Add(-extra)
+	}
+	return rounded
+}
+
+// smallest is the size below which a plain count may be too short. A constraint keeps such sizes out.
+const smallest = 4
+
 // larger returns the greater of two counts, at all but the very smallest sizes.
 func larger(x, y poly.Poly) poly.Poly {
-	const small = 4
 	if x.Is(0) {
 		return y
 	}
-	if plain := poly.Larger(x, y); plain.Equal(x) || plain.Equal(y) {
-		return plain
+	if sure := poly.Larger(x, y); sure.Equal(x) || sure.Equal(y) {
+		return sure
 	}
-	scaled := func(a *poly.Atom) (poly.Poly, bool) { return a.Poly().Scale(small), a.Kind == poly.Symbol }
+	scaled := func(a *poly.Atom) (poly.Poly, bool) { return a.Poly().Scale(smallest), a.Kind == poly.Symbol }
 	switch greater := poly.Larger(x.With(scaled), y.With(scaled)); {
 	case greater.Equal(x.With(scaled)):
 		return x
@@ -188,7 +202,7 @@ func (s *solver) shape(name string, visits []visit) {
 				continue
 			}
 			if need, known := s.reach(v, v.Texel.Coordinates[axis], 1); known {
-				length = larger(length, need)
+				length = larger(length, plain(need))
 			}
 		}
 		if items := coordinate.Find(poly.Item); length.Is(0) && len(items) == 1 && items[0].Axis < first.by.dims {

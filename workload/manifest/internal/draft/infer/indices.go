@@ -169,8 +169,8 @@ func (s *solver) fillWithin(l load, limit, block poly.Poly) {
 		limit = poly.Int(256)
 	case distinct && !c.Count.Is(0):
 		limit = c.Count
-	case s.binCount() != "":
-		limit = s.Values[s.binCount()].Poly
+	case !s.bins.Is(0):
+		limit = s.bins
 	case !c.Count.Is(0) && !c.Count.IsNumber() && len(c.Count.Find(poly.Symbol)) == 1:
 		limit = c.Count.Find(poly.Symbol)[0].Poly()
 	default:
@@ -189,16 +189,6 @@ func (s *solver) fillWithin(l load, limit, block poly.Poly) {
 	} else {
 		s.fill(l, fmt.Sprintf("floor(rand()*%s)", limit.Operand()), "indices")
 	}
-}
-
-// binCount returns the scalar that counts the bins of a histogram, or "".
-func (s *solver) binCount() string {
-	for _, symbol := range s.Symbols {
-		if _, settled := s.Values[symbol.Name]; settled && binsName.MatchString(symbol.Name) {
-			return symbol.Name
-		}
-	}
-	return ""
 }
 
 // fillDivisors keeps what is divided by away from zero. A matrix whose diagonal is divided by is made dominant there.

@@ -43,9 +43,10 @@ type Kernel struct {
 type Symbol struct {
 	Name     string
 	Real     bool
-	Macro    bool  // it is a constant of the compiler's
-	Optional bool  // the source gives it the Usual value, unless it is told another
-	Usual    int64 // what the source or its host code gives it, or 0
+	Macro    bool   // it is a constant of the compiler's
+	Optional bool   // the source gives it the Usual value, unless it is told another
+	Spelling string // how a manifest's expressions can name it, or ""
+	Usual    int64  // what the source or its host code gives it, or 0
 }
 
 // Buffer is a buffer, an image or local memory.
@@ -114,12 +115,14 @@ type solver struct {
 	attempt
 	square bool // the local size must be as high as it is wide
 
-	free    map[string]string // the size of each axis that no kernel says anything of, by dimensions and axis
-	steps   int               // that the searches for bounds may still take
-	highest map[load]poly.Poly
-	offsets map[load]int64         // for a buffer of rising offsets, what its last lacks of perRow times its count
-	needs   map[string][]poly.Poly // the counts that each buffer must reach
-	early   bool                   // some index is negative at every size
+	free        map[string]string // the size of each axis that no kernel says anything of, by dimensions and axis
+	steps       int               // that the searches for bounds may still take
+	highest     map[load]poly.Poly
+	offsets     map[load]int64         // for a buffer of rising offsets, what its last lacks of perRow times its count
+	needs       map[string][]poly.Poly // the counts that each buffer must reach
+	hasSettings bool                   // some index depends on a guessed value that has a name
+	bins        poly.Poly              // how many a histogram has, or 0
+	early       bool                   // some index is negative at every size
 }
 
 // kernel is a kernel with the values that have been found so far in place of its symbols.
@@ -141,21 +144,27 @@ const mostSteps = 40_000
 // attempt is a way to settle what the kernels leave open.
 type attempt struct {
 	position int64 // the value for a scalar that says where to work
+	settings bool  // guessed values keep their names
 	oneGroup bool  // an axis of which nothing is known has one group, and not a size of its own
 }
 
 // Solve finds the numbers of a manifest. It takes the first attempt in which no index is negative.
 func Solve(p Problem) *Solution {
-	first := solve(p, attempt{position: 1})
+	best := solve(p, attempt{position: 1})
 	for _, a := range []attempt{{position: 0}, {position: 1, oneGroup: true}} {
-		if !first.early {
+		if !best.early {
 			break
 		}
 		if other := solve(p, a); !other.early {
-			return &other.Solution
+			best = other
 		}
 	}
-	return &first.Solution
+	if best.hasSettings {
+		named := best.attempt
+		named.settings = true
+		best.takeNames(solve(p, named))
+	}
+	return &best.Solution
 }
 
 func solve(p Problem, a attempt) *solver {
@@ -232,6 +241,9 @@ func (s *Solution) Resolve(p poly.Poly) poly.Poly { return p.With(s.settled) }
 func (s *solver) makeSize(name string) poly.Poly {
 	if !slices.Contains(s.Sizes, name) {
 		s.Sizes = append(s.Sizes, name)
+		if binsName.MatchString(name) {
+			s.bins = poly.Named(name)
+		}
 		s.Values[name] = Value{Poly: poly.Named(name)}
 	}
 	return poly.Named(name)

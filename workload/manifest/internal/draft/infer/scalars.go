@@ -57,17 +57,19 @@ func (s *solver) classify() {
 		case u == use{}:
 		case symbol.Real && !u.boundsLaunch && !u.strides && !u.divides && !sizeName.MatchString(name):
 		case isFew && (!u.boundsLaunch || u.reaches || u.offsets && !u.strides && !sizeName.MatchString(name)):
-			s.give(name, Value{Poly: poly.Int(symbol.Usual), Why: "as in the host code"})
+			s.guess(symbol, symbol.Usual, "as in the host code")
 		case u.shifts:
-			s.give(name, Value{Poly: poly.Int(4), Why: "a power of two's exponent"})
+			s.guess(symbol, 4, "a power of two's exponent")
 		case u.shrinks && !u.reaches:
-			s.give(name, Value{Poly: poly.Int(1), Why: "the width of a halo"})
+			s.guess(symbol, 1, "the width of a halo")
 		case u.reaches || radiusName.MatchString(name) && !symbol.Real:
-			s.give(name, Value{Poly: poly.Int(2), Why: "how far the kernel reaches"})
+			s.guess(symbol, 2, "how far the kernel reaches")
 		case fewName.MatchString(name) && (isBound || u.strides):
-			s.give(name, Value{Poly: poly.Int(3), Why: "a small count"})
+			s.guess(symbol, 3, "a small count")
+		case symbol.Macro && binsName.MatchString(name):
+			s.guess(symbol, 2*few, "the number of bins")
 		case symbol.Macro && !u.boundsLaunch && (!sizeName.MatchString(name) || tuningName.MatchString(name)):
-			s.give(name, Value{Poly: poly.Int(4), Why: "a small count"})
+			s.guess(symbol, 4, "a small count")
 		case isBound && (!pivotName.MatchString(name) || !u.offsets || u.strides || u.divides):
 			s.makeSize(name)
 		case u.strides:
@@ -75,11 +77,11 @@ func (s *solver) classify() {
 		case lengthName.MatchString(name) && s.kernels[0].Groups == [3]bool{} && s.kernels[0].Items[0]:
 			s.give(name, Value{Poly: s.kernels[0].elementsInGroup(), Why: "what one group takes"})
 		case u.offsets && startName.MatchString(name):
-			s.give(name, Value{Poly: poly.Int(0), Why: "where to start"})
+			s.guess(symbol, 0, "where to start")
 		case u.offsets && sizeName.MatchString(name) && !pivotName.MatchString(name):
 			s.makeSize(name)
 		case u.offsets:
-			s.give(name, Value{Poly: poly.Int(s.position), Why: "a place within the data"})
+			s.guess(symbol, s.position, "a place within the data")
 		default:
 			s.give(name, Value{Poly: poly.Int(min(cmp.Or(symbol.Usual, 8), few)), Why: "how often it loops"})
 		}
@@ -100,7 +102,7 @@ func (s *solver) settleRest() {
 		case axis >= 0 && axis < len(extents) && len(extents) > 1 && (!symbol.Real || len(name) > 1):
 			s.give(name, Value{Poly: extents[axis]})
 		case binsName.MatchString(name) && !symbol.Real:
-			s.give(name, Value{Poly: poly.Int(cmp.Or(symbol.Usual, 2*few))})
+			s.guess(symbol, cmp.Or(symbol.Usual, 2*few), "the number of bins")
 		case symbol.Real:
 			s.replace(name, poly.Fresh(poly.Unknown, 1<<20, false).Poly())
 		case !symbol.Macro && (axis >= 0 || lengthName.MatchString(name) || name == "m") && s.Sizes != nil:

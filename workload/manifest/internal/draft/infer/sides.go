@@ -61,7 +61,11 @@ func (k *kernel) sideWithin(sub trace.Subscript, guards []poly.Cond, axis int) p
 	}
 	if !sub.Length.IsNumber() {
 		macros := sub.Length.Find(poly.Symbol)
-		if sub.Index.Factor(item(axis)).Is(1) && len(macros) == 1 && isPlainSide(macros[0].Poly(), k.macros) {
+		if len(macros) != 1 || !isPlainSide(macros[0].Poly(), k.macros) {
+			return poly.Poly{}
+		}
+		isTested := func(slack poly.Poly) bool { return slack.Mentions(item(axis)) && slack.Mentions(macros[0]) }
+		if sub.Index.Factor(item(axis)).Is(1) && !slices.ContainsFunc(poly.Slacks(guards...), isTested) {
 			return macros[0].Poly()
 		}
 		return poly.Poly{}

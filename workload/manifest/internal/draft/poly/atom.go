@@ -12,6 +12,7 @@ type Kind uint8
 // The kinds of atom.
 const (
 	Symbol  Kind = iota // a named value that is the same throughout a launch
+	Setting             // a named value that is taken to be Axis, and may be changed
 	Side                // the local size along an axis
 	Groups              // the number of groups along an axis
 	Group               // the group's number along an axis
@@ -60,6 +61,11 @@ func compareRanks(a, b *Atom) int { return cmp.Or(a.rank-b.rank, strings.Compare
 
 // Named returns a symbol.
 func Named(name string) Poly { return (&Atom{Name: name, key: "'" + name}).Poly() }
+
+// Set returns a Setting.
+func Set(name string, value int64) Poly {
+	return (&Atom{Kind: Setting, Name: name, Axis: int(value), key: "=" + name}).Poly()
+}
 
 // Along returns a Side, Groups, Group or Item.
 func Along(kind Kind, axis int) *Atom {

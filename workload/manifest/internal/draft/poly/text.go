@@ -51,7 +51,7 @@ var functions = map[Kind]string{
 
 func (a *Atom) String() string {
 	switch a.Kind {
-	case Symbol:
+	case Symbol, Setting:
 		return a.Name
 	case Side:
 		return "local_" + "xyz"[a.Axis:a.Axis+1]

@@ -17,6 +17,8 @@ func (p Poly) Value(of func(*Atom) int64) int64 {
 
 func (a *Atom) value(of func(*Atom) int64) int64 {
 	switch {
+	case a.Kind == Setting:
+		return int64(a.Axis)
 	case a.Kind <= Loaded:
 		return of(a)
 	case a.Kind != Choice:
