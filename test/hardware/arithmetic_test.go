@@ -12,6 +12,7 @@ import (
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/backend/cuda"
+	"github.com/twinbench/twinbench/internal/testenv"
 	"github.com/twinbench/twinbench/internal/testenv/ptxforms"
 )
 
@@ -98,6 +99,18 @@ func runForms(t *testing.T, device backend.Device, program backend.Program, form
 
 func TestTheSimulatorSamplesTexturesAsTheCardDoes(t *testing.T) {
 	keepAnswers(t, "textures.tsv", checkTextures(t, openCard(t)))
+}
+
+func TestTheSimulatedDeviceSamplesTexturesLikewise(t *testing.T) {
+	api := cuda.New()
+	info := api.(backend.SimulatingBackend).Simulator()
+	if info.Problem != "" {
+		testenv.Missing(t, "NVRTC")
+	}
+	device, err := api.Open(info.Index)
+	ok(t, err)
+	defer device.Close()
+	checkTextures(t, device)
 }
 
 // checkTextures holds a device's samples against the simulator's arithmetic, and returns their record.
