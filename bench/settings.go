@@ -71,7 +71,7 @@ type Settings struct {
 	Checker bool
 
 	// Instructions, if not 0, is the most that a simulator executes for one launch of a case, in place
-	// of [SimulatedPerSecond] times the timeout. Of a larger case it runs only a sample of the groups.
+	// of [InstructionsFor] the timeout. Of a larger case it runs only a sample of the groups.
 	Instructions int64
 
 	// Suspects are the elements whose groups that sample starts with. A zero one stands for none.

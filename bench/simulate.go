@@ -1,10 +1,12 @@
 package bench
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/stage/diagnose"
@@ -12,9 +14,12 @@ import (
 	"github.com/twinbench/twinbench/results"
 )
 
-// SimulatedPerSecond is the instructions that a simulator may execute for each second of [Settings.Timeout].
+// InstructionsFor returns how many a simulator may execute in place of a [Settings.Timeout].
 // A count ends a launch at the same place on every machine, as a clock would not.
-const SimulatedPerSecond = 5_000_000
+func InstructionsFor(timeout time.Duration) int64 {
+	const perSecond = 5_000_000
+	return int64(math.Ceil(cmp.Or(timeout, DefaultTimeout).Seconds() * perSecond))
+}
 
 // Simulation is what a simulated device saw of a trial.
 type Simulation struct {
@@ -26,14 +31,11 @@ type Simulation struct {
 }
 
 func (s Settings) limit() backend.Limit {
-	limit := backend.Limit{Instructions: s.Instructions}
+	limit := backend.Limit{Instructions: cmp.Or(s.Instructions, InstructionsFor(s.Timeout))}
 	for _, e := range s.Suspects {
 		if e.Length > 0 {
 			limit.Suspects = append(limit.Suspects, e)
 		}
-	}
-	if limit.Instructions == 0 {
-		limit.Instructions = int64(math.Ceil(s.Timeout.Seconds() * SimulatedPerSecond))
 	}
 	return limit
 }

@@ -47,7 +47,11 @@ func (r rations) charge(t bench.Trial, o bench.Outcome) {
 // All that the timeout allows goes to the smallest case of each variant, so that some values are judged,
 // to one that was added for its size, and to the first whose sample shows a broken index.
 func (h *hunt) measure(ctx context.Context, full bench.Settings, trials []bench.Trial) ([]bench.Outcome, error) {
-	t, settings := trials[0], full
+	t := trials[0]
+	if h.options.Ration && !t.Awkward { // a block that outlasts the limit at this size may be long, and not endless
+		full.Instructions = bench.InstructionsFor(full.Timeout)
+	}
+	settings := full
 	rationed := h.options.Ration && h.rations.started(t) && !triesFloats(t)
 	if rationed {
 		settings.Instructions = h.rations.next(t)

@@ -50,6 +50,7 @@ func (s *simulator) launch(l backend.Launch) error {
 	if errors.Is(err, sim.ErrInvalidLaunch) {
 		return cannotSimulate(err)
 	}
+	s.whole++
 	return err
 }
 
@@ -97,10 +98,12 @@ func (s *simulator) sample(k *simKernel, launch sim.Launch, g backend.Geometry, 
 	if errors.Is(err, backend.ErrAborted) {
 		return err
 	}
-	const format = "%w: the case is past the simulator's limit of %s, " +
-		"so it checked the accesses of %d of the %s of %s, and no value"
-	return fmt.Errorf(format,
-		backend.ErrSampled, spellInstructions(limit), result.Blocks, units.Count(blocks, "block"), k.name)
+	checked := fmt.Sprintf("%d of the %s of %s", result.Blocks, units.Count(blocks, "block"), k.name)
+	if s.whole > 0 {
+		checked = fmt.Sprintf("every launch before number %d, and there of %s", s.whole+1, checked)
+	}
+	return fmt.Errorf("%w: the case is past the simulator's limit of %s, "+
+		"so it checked the accesses of %s, and no value", backend.ErrSampled, spellInstructions(limit), checked)
 }
 
 func spellInstructions(n int64) string {

@@ -80,6 +80,7 @@ type simulator struct {
 	times []time.Duration
 	limit backend.Limit
 	spent int64 // of the limit's instructions
+	whole int   // launches since the limit was set
 	seen  backend.Seen
 }
 
@@ -155,6 +156,7 @@ func (s *simulator) Finish() ([]time.Duration, error) {
 func (s *simulator) Limit(limit backend.Limit) {
 	s.limit = limit
 	s.spent = 0
+	s.whole = 0
 }
 
 // Seen implements [backend.SimulatedDevice].

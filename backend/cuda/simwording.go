@@ -84,7 +84,7 @@ func (w wording) sighting(f sim.Finding) backend.Sighting {
 	}
 	switch {
 	case f.Other == nil:
-	case f.Kind != sim.Unwritten:
+	case f.Kind != sim.Unwritten && f.Kind != sim.DivergentWarp: // whose other site uses the value
 		s.Sites = w.sites(*f.Other, f.At)
 	case f.Other.Place != f.At.Place:
 		s.Detail = cmp.Or(s.Detail, "the value is used") + " at " + spellPlace(f.Other.Place)
