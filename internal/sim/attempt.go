@@ -27,9 +27,8 @@ type attempt struct {
 	freed       []*Allocation // by the kernel, of those that there were before
 	allocations int           // that the machine had before
 
-	total     outcome
-	finished  int64
-	anyFailed bool
+	total    outcome
+	finished int64
 }
 
 // maxSurprises is how many allocations may turn out to be written before all are taken to be.

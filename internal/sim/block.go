@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"fmt"
-
 	"github.com/twinbench/twinbench/internal/sim/flow"
 	"github.com/twinbench/twinbench/internal/sim/order"
 )
@@ -184,7 +182,7 @@ func (b *block) stop() {
 func (b *block) reportDeadlock(detail string) {
 	b.eachStrand(ready, func(w *warp, s *strand) {
 		for lane := range each(s.mask) {
-			w.report(Deadlock, s.frame, s.nextAct(), lane, false, fmt.Sprint("this loop never ends: ", detail))
+			w.report(Deadlock, s.frame, s.nextAct(), lane, false, "this loop never ends: "+detail)
 		}
 	})
 }

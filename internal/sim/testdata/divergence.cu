@@ -60,6 +60,11 @@ KERNEL(lock_taken_through_a_call, 1, 2) {
     while (taken(b)) {} //! deadlock
 }
 
+KERNEL(more_blocks_wait_than_can_run, 4300, 1) {
+    atomicAdd(b, 1);
+    while (*(volatile int *)b < gridDim.x) {} //! deadlock
+}
+
 KERNEL(flag_that_is_read_once, 1, 1) {
     while (b[0] == 0) asm volatile(""); //! deadlock
 }
