@@ -100,7 +100,8 @@ func (f *form) realToReal(to, from reals) scalar {
 		mode, _ = f.takeRounding("")
 	}
 	clamp := f.clamping(to.format)
-	if len(f.Modifiers) == 2 && to.bits >= max(from.bits, 32) && to.bias() == from.bias() { // the card only moves the bits
+	onlyMoves := len(f.Modifiers) == 2 && to.bits >= max(from.bits, 32) && to.bias() == from.bias()
+	if onlyMoves { // so a NaN stays as it is
 		return func(a, _, _ uint64) uint64 { return a << (to.bits - from.bits) }
 	}
 	return func(a, _, _ uint64) uint64 {
