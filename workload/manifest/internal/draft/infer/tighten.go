@@ -30,7 +30,7 @@ func (s *solver) tighten() {
 		case c.Count.IsNumber() && host.IsNumber() && host.Constant() >= c.Count.Constant():
 			c.Count = host
 		case !slices.ContainsFunc(s.probes(), exceeds):
-		case s.fitsIn(b, host):
+		case len(host.Find(poly.Symbol)) == len(host.Plus(c.Count).Find(poly.Symbol)) && s.fitsIn(b, host):
 			c.Count = host
 		case c.Doubt == "":
 			c.Doubt = fmt.Sprintf("the kernels may reach this far, but the host code allocates %s", host)
