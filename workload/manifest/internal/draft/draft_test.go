@@ -93,3 +93,23 @@ func TestBrokenSourcesGetADraftOrAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestLongAndDeepExpressionsAreRead(t *testing.T) {
+	const times = 100_000
+	for _, rest := range []string{
+		strings.Repeat("+n", times),
+		strings.Repeat(",n", times),
+		strings.Repeat("[0]", times),
+		"+" + strings.Repeat("(", times/10) + "n" + strings.Repeat(")", times/10),
+	} {
+		file := filepath.Join(t.TempDir(), "k.cl")
+		source := "kernel void k(global int *y, global int *x, int n) { int i = get_global_id(0); if (i < n) y[i] = x[i]" + rest + "; }"
+		if err := os.WriteFile(file, []byte(source), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		text, err := draft.Write([]string{file}, draft.Options{})
+		if err != nil || !strings.Contains(text, "{name: y, type: int, count: n, role: out}") {
+			t.Errorf("%.20s: got %s, %v", rest, text, err)
+		}
+	}
+}

@@ -36,7 +36,11 @@ func (d *draft) bindHostScalar(p cdecl.Param, given poly.Poly) {
 	if usual, known := d.sources[0].host.Value(given); known {
 		wanted.Usual = usual
 	}
-	d.symbol("host "+given.Key(), wanted)
+	symbol := d.symbol("host "+given.Key(), wanted)
+	if variable := given.Add(-given.Constant()); variable.Atom() != nil && given.Constant() != 0 { // as in n + 1
+		d.values["host "+variable.Key()] = symbol.Add(-given.Constant())
+		return
+	}
 	d.compounds = append(d.compounds, given)
 }
 

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +18,12 @@ type offer struct {
 	name          string // the lead's own for it
 	reads, writes bool
 	byNameOnly    bool
+	standsIn      bool // it is a variable that the lead reads in place of a parameter of a like name
 	taken         bool
 }
+
+// suitsAny reports whether an offer may go to a parameter that has neither its name nor its type.
+func (o *offer) suitsAny() bool { return !o.byNameOnly && (o.buffer == nil || o.reads || o.writes) }
 
 // offers returns the lead's parameters, and then its variables and its macros.
 func (d *draft) offers(lead *kernel) []*offer {
@@ -39,7 +44,9 @@ func (d *draft) offers(lead *kernel) []*offer {
 		if lead.param(name) >= 0 {
 			continue
 		}
-		add(name, &argument{buffer: b})
+		add(name, &argument{buffer: b}).standsIn = slices.ContainsFunc(all, func(o *offer) bool {
+			return o.buffer != nil && !o.reads && !o.writes && bare(o.name) == bare(name)
+		})
 		if b.fields != nil {
 			add(name, &argument{name: cdecl.Unqualified(name), typ: b.typ, of: lead, fields: b.fields})
 		}
@@ -85,12 +92,13 @@ func (d *draft) bindTwin(k, lead *kernel) {
 		return writes == o.writes
 	}
 	rules := []func(cdecl.Param, *offer) bool{
+		func(p cdecl.Param, o *offer) bool { return o.standsIn && bare(p.Name) == bare(o.name) },
 		func(p cdecl.Param, o *offer) bool { return p.Name == o.name },
 		func(p cdecl.Param, o *offer) bool { return strings.EqualFold(p.Name, o.name) },
 		func(p cdecl.Param, o *offer) bool { return stem(p.Name) == stem(o.name) },
 		func(p cdecl.Param, o *offer) bool { return !o.byNameOnly && sameType(p, o) && sameUse(p, o) },
-		func(p cdecl.Param, o *offer) bool { return !o.byNameOnly && sameUse(p, o) },
-		func(p cdecl.Param, o *offer) bool { return !o.byNameOnly },
+		func(p cdecl.Param, o *offer) bool { return o.suitsAny() && sameUse(p, o) },
+		func(_ cdecl.Param, o *offer) bool { return o.suitsAny() },
 	}
 	for _, suits := range rules {
 		for i, p := range k.Params {
@@ -154,4 +162,11 @@ func (d *draft) accept(k *kernel, param int, given *argument) {
 		at := slices.IndexFunc(d.symbols, func(s infer.Symbol) bool { return s.Name == symbol.Name })
 		d.symbols[at].Optional = false
 	}
+}
+
+var variableAffixes = regexp.MustCompile(`(?i)^(c|t|tex|const)_|_(tex|const)$|s$`)
+
+// bare returns a name without what marks a texture, a constant or a plural.
+func bare(name string) string {
+	return stem(variableAffixes.ReplaceAllString(cdecl.Unqualified(name), ""))
 }

@@ -137,6 +137,8 @@ func (w *writer) bufferEntry(b *buffer) entry {
 	case generatorType.MatchString(b.typ.Name):
 		keys = append(keys, "role: scratch")
 		note = w.generatorNote()
+	case c.Role == workload.Out && !w.allTwinsHave(b):
+		keys, note = append(keys, "role: scratch"), "only one twin has it"
 	case b.cleared != "":
 		keys = append(keys, "role: scratch", "fill: "+b.cleared)
 	case b.fields != nil:
@@ -189,4 +191,12 @@ func contentKeys(b *buffer, c *infer.Contents) []string {
 		keys = append(keys, "tolerance: {rel: "+tolerance+"}")
 	}
 	return keys
+}
+
+func (w *writer) allTwinsHave(b *buffer) bool {
+	return !slices.ContainsFunc(w.sources, func(s *source) bool {
+		return !slices.ContainsFunc(w.kernels(), func(k *kernel) bool {
+			return k.source == s && slices.Contains(slices.Collect(maps.Values(k.regions)), b)
+		})
+	})
 }

@@ -100,10 +100,12 @@ func (s *solver) twinsCover(k *kernel, axis int, covers map[*kernel][]*cover) *c
 // freeCover finds a size for an axis of which nothing is known: a scalar that has no other use, or a new one.
 func (s *solver) freeCover(k *kernel, axis int) *cover {
 	c := &cover{span: k.ownSpan(axis)}
-	flattens := func(index poly.Poly) bool {
-		return index.Factor(group(axis)).Has(poly.Groups) && guardedCover(k.Accesses, 0) != nil && len(s.Sizes) < k.dims
+	flattens := func(a trace.Access) bool { // its groups only go on where those of the first axis end
+		return slices.ContainsFunc(poly.Slacks(a.Guards...), func(slack poly.Poly) bool {
+			return slack.Factor(group(axis)).Has(poly.Groups)
+		})
 	}
-	if axis > 0 && slices.ContainsFunc(k.indices(), flattens) {
+	if axis > 0 && slices.ContainsFunc(k.Accesses, flattens) {
 		c.length = c.span
 		return c
 	}

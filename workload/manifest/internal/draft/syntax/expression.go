@@ -17,12 +17,24 @@ var (
 )
 
 func (p *parser) expression() *Node {
-	n := p.assignment()
-	for p.peek() == "," {
+	return p.chain(p.assignment(), func() bool { return p.peek() == "," }, func(string) *Node { return p.assignment() })
+}
+
+// chain reads operators that group from the left. A long chain is cut into pieces, so that no tree grows deep.
+func (p *parser) chain(n *Node, goesOn func() bool, operand func(operator string) *Node) *Node {
+	pieces := &Node{Kind: List}
+	for links := 1; goesOn(); links++ {
+		if links%maxDepth == 0 {
+			pieces.Parts = append(pieces.Parts, n)
+			n = nothing
+		}
 		n = p.node(Binary, n)
-		n.Parts = append(n.Parts, p.assignment())
+		n.Parts = append(n.Parts, operand(n.Text))
 	}
-	return n
+	if pieces.Parts == nil {
+		return n
+	}
+	return &Node{Kind: Binary, Text: ",", Parts: []*Node{pieces, n}}
 }
 
 func (p *parser) initializer() *Node {
@@ -60,12 +72,8 @@ func (p *parser) assignment() *Node {
 }
 
 func (p *parser) binary(least int) *Node {
-	n := p.unary()
-	for precedence[p.peek()] >= least {
-		n = p.node(Binary, n)
-		n.Parts = append(n.Parts, p.binary(precedence[n.Text]+1))
-	}
-	return n
+	goesOn := func() bool { return precedence[p.peek()] >= least }
+	return p.chain(p.unary(), goesOn, func(operator string) *Node { return p.binary(precedence[operator] + 1) })
 }
 
 func (p *parser) unary() *Node {
@@ -184,7 +192,7 @@ func (p *parser) templateArguments(end int) []*Node {
 }
 
 func (p *parser) postfix(n *Node) *Node {
-	for {
+	for range maxDepth {
 		at := n.Token
 		switch p.peek() {
 		case "(":
@@ -205,6 +213,7 @@ func (p *parser) postfix(n *Node) *Node {
 			return n
 		}
 	}
+	return n
 }
 
 func (p *parser) launch(kernel *Node) *Node {

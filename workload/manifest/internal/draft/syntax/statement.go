@@ -110,7 +110,7 @@ func (p *parser) cases() []*Node {
 	var cases []*Node
 	for !p.done() {
 		switch {
-		case p.take("case"), p.take("default"):
+		case len(cases) < maxDepth && (p.take("case") || p.take("default")):
 			cases = append(cases, &Node{Kind: Block, Parts: []*Node{p.binary(1)}})
 			p.skipTo(":")
 		case cases == nil:
