@@ -69,6 +69,9 @@ func Row(row results.Row, o *Outcome) results.Row {
 	if o.Agreement != nil {
 		setAgreement(&row, o.Agreement)
 	}
+	if o.Simulation != nil { // whose copies cross no bus
+		row.UploadUS, row.DownloadUS = results.Figure{}, results.Figure{}
+	}
 	if o.Reason != "" {
 		row.Note(o.Reason)
 	}
