@@ -173,8 +173,10 @@ func (s *solver) complete(b Buffer) {
 		c.Count, c.Doubt = larger(c.Count, host), ""
 	case b.Local && (c.Doubt != "" || c.Count.Is(0)):
 		c.Count = larger(c.Count, product(k.sides))
-	case c.Doubt != "" || c.Count.Is(0):
-		c.Count = larger(c.Count, product(k.extents))
+	case c.Doubt != "":
+		c.Count = larger(c.Count, s.longestOf(k))
+	case c.Count.Is(0):
+		c.Count = product(k.extents)
 	}
 	if visits == nil {
 		c.Why = "no kernel uses it"
@@ -234,4 +236,17 @@ func (s *solver) sizeNamedFor(axis int, otherwise poly.Poly) poly.Poly {
 
 func (s *solver) isLocal(buffer string) bool {
 	return slices.ContainsFunc(s.Problem.Buffers, func(b Buffer) bool { return b.Name == buffer && b.Local })
+}
+
+// longestOf returns the greatest of a kernel's work-items and the counts that are known of its buffers.
+func (s *solver) longestOf(k *kernel) poly.Poly {
+	longest := product(k.extents)
+	for _, a := range k.Accesses {
+		c := s.Solution.Buffers[a.Region.Name]
+		isKnown := a.Region.Place == trace.Parameter && c != nil && c.Doubt == ""
+		if isKnown && c.Count.Value(typical) > longest.Value(typical) {
+			longest = c.Count
+		}
+	}
+	return longest
 }

@@ -187,57 +187,6 @@ func (m *machine) recordAccess(a Access) {
 	}
 }
 
-// assign sets a variable, or one of its fields.
-func (m *machine) assign(p *pointer, value Value) {
-	v := p.variable
-	if p.path == nil {
-		value = m.host.settle(m, v, m.convert(value, v.typ))
-	}
-	m.values[v] = m.valueOf(v).withField(p.path, value)
-}
-
-func (m *machine) assignment(n *syntax.Node) Value {
-	value := m.evaluate(n.Part(1))
-	if n.Text != "=" {
-		_, after := m.update(n, strings.TrimSuffix(n.Text, "="), value)
-		return after
-	}
-	target := m.locate(n.Part(0))
-	if target.variable != nil {
-		m.assign(target, value)
-		return value
-	}
-	write := target.access(Write, n.Part(0))
-	write.Stored = value
-	m.recordAccess(write)
-	m.noteStored(target.region, value)
-	return value
-}
-
-// noteStored remembers that an array of the kernel's own is a copy of a buffer, so that its indices can be followed.
-func (m *machine) noteStored(region *Region, value Value) {
-	if a := value.Number.Atom(); value.Known && a != nil && a.Kind == poly.Loaded {
-		m.stored[region] = number(poly.Load(a.Name, a.Field, m.unknown()))
-	}
-}
-
-// update applies an operator to a node's first part, as += does.
-func (m *machine) update(n *syntax.Node, operator string, by Value) (before, after Value) {
-	target := m.locate(n.Part(0))
-	if target.variable != nil {
-		before = m.load(target, n)
-		m.assign(target, m.operate(operator, before, by))
-		return before, m.load(target, n)
-	}
-	m.noteDivisor(operator, by)
-	mode := Update
-	if operator == "+" || operator == "-" {
-		mode = Add
-	}
-	m.record(target, mode, n.Part(0))
-	return Value{}, Value{}
-}
-
 // recordVaguely notes only that some element is read or written, once a trace has grown too long.
 func (m *machine) recordVaguely(a Access) {
 	key := fmt.Sprint(a.Region.Name, a.Mode)
