@@ -122,8 +122,8 @@ func TestCheckRaisesNoFalseAlarm(t *testing.T) {
 	}
 	for _, note := range result.Notes {
 		t.Log(note)
-		// Oclgrind's search for unset values crashes on some kernels, such as those with vectors of 16 lanes.
-		if !regexp.MustCompile(`was run on|store one value|cannot see them|unset values could not run`).MatchString(note) {
+		// Oclgrind's search for unset values crashes on some kernels, such as those with vectors of 16 lanes, and gets none with images.
+		if !regexp.MustCompile(`was run on|store one value|cannot see them|unset values could not run|has images`).MatchString(note) {
 			t.Error("a checker did not see every kernel")
 		}
 	}
