@@ -3,6 +3,10 @@ package sim
 // quantum is how many instructions a warp runs before the others get a turn.
 const quantum = 1 << 17
 
+// countingGrace lengthens the quantum in a launch that is counted. Lanes that give up
+// their turn are left behind by the others, and would be counted apart where a card joins them.
+const countingGrace = 1 << 23
+
 // pollCost is how many instructions a round of a waiting loop counts as.
 const pollCost = 16
 
@@ -52,7 +56,11 @@ func (w *warp) shouldYield() bool {
 
 // hasHadItsTime reports whether the warp's quantum has ended, and if so starts another for its other strands.
 func (w *warp) hasHadItsTime() bool {
-	if w.block.executed < w.deadline {
+	deadline := w.deadline
+	if w.block.counts != nil {
+		deadline += countingGrace
+	}
+	if w.block.executed < deadline {
 		return false
 	}
 	w.deadline = w.block.executed + quantum

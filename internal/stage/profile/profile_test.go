@@ -77,3 +77,27 @@ func TestASampleCoversEveryColumnOfAGrid(t *testing.T) {
 		}
 	}
 }
+
+func TestLanesThatPartedForLongAreCountedTogetherAgain(t *testing.T) {
+	const parting = `.entry k() {
+	.reg .b32 n; .reg .pred p;
+	mov.u32 n, %tid.x;
+	mul.lo.s32 n, n, 100000;
+AGAIN:
+	sub.s32 n, n, 1;
+	setp.gt.s32 p, n, 0;
+	@p bra AGAIN;
+	ret;
+}`
+	geometry := backend.Geometry{Global: backend.Dims{2}, Local: backend.Dims{2}}
+	job := &workload.Job{Steps: []workload.Step{{Kernel: "k", Geometry: geometry}}}
+	code := Code{Assembly: ".version 9.0\n.target sm_90\n.address_size 64\n" + parting, Symbol: "k"}
+	profiles, err := Run(t.Context(), job, backend.CUDACpp, map[string]Code{"k": code})
+	if err != nil {
+		t.Fatal(err)
+	}
+	counts := profiles["k"].Counts
+	if last := counts[len(counts)-1]; last.Instruction != "ret" || last.Warps != 1 {
+		t.Errorf("got %+v", last)
+	}
+}
