@@ -35,12 +35,17 @@ race:
 	@scripts/install.sh test
 	$(WITH_TOOLS) scripts/race.sh $(TESTFLAGS)
 
+# The packages with code for one system. Vetting everything for every system takes longer than the tests.
+SYSTEM_PACKAGES = ./internal/base/files ./internal/driver/dl ./internal/stage/worker ./workload/manifest/internal/reference
+
 lint:
 	@scripts/install.sh lint
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go build ./...
-	for system in linux/amd64 linux/arm64 windows/amd64 darwin/arm64 darwin/amd64; do \
-		GOOS=$${system%/*} GOARCH=$${system#*/} go vet ./... || exit; done
+	go vet ./...
+	GOOS=windows GOARCH=amd64 go vet ./...
+	GOOS=darwin GOARCH=arm64 go vet $(SYSTEM_PACKAGES)
+	GOOS=linux GOARCH=arm64 go vet $(SYSTEM_PACKAGES)
 	PATH="$(TOOLS)/lint/bin:$$PATH" golangci-lint run
 
 # Fails on an incompatible change to the Go API of a commit in scripts/releases.txt.

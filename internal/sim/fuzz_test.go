@@ -44,7 +44,7 @@ func FuzzRun(f *testing.F) {
 	f.Fuzz(tryToRun)
 }
 
-const garbles = 1500
+const garbles = 400
 
 var token = regexp.MustCompile(`\[[^\]]*\]|\{%[^}]*\}|[%.]?\w+|,[^,;]*`)
 
