@@ -221,12 +221,13 @@ func filled(data []byte, b byte) bool {
 	return true
 }
 
-// Holding calls found for each packed element that has a lane made of nothing but the byte b.
-func Holding(t workload.Type, chunk workload.Chunk, b byte, found func(element int64)) {
+// Holding calls found for each lane that is made of nothing but the byte b. Lanes are counted through the whole buffer.
+func Holding(t workload.Type, chunk workload.Chunk, b byte, found func(lane int64)) {
+	first := chunk.First * int64(len(t.Lanes))
 	for i, at := 0, int64(0); at < int64(len(chunk.Data)); i++ {
 		size := t.Lanes[i%len(t.Lanes)].Kind.Bytes()
 		if chunk.Data[at] == b && filled(chunk.Data[at:][:size], b) {
-			found(chunk.First + int64(i/len(t.Lanes)))
+			found(first + int64(i))
 		}
 		at += size
 	}

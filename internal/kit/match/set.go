@@ -6,7 +6,7 @@ import (
 	"github.com/twinbench/twinbench/backend"
 )
 
-// Set is a set of element indices. Goroutines may add to it at once if each keeps to its own runs of 64.
+// Set is a set of indices of elements or lanes. Goroutines may add to it at once if each keeps to its own runs of 64.
 type Set []uint64
 
 // NewSet returns an empty set for indices below n.
@@ -27,6 +27,17 @@ func (s Set) Remove(other Set) {
 	for i := range s {
 		s[i] &^= other[i]
 	}
+}
+
+// Elements returns, of a set of lanes, the set of the elements that they lie in. There are n, of so many lanes each.
+func (s Set) Elements(n, lanes int64) Set {
+	elements := NewSet(n)
+	for i, word := range s {
+		for ; word != 0; word &= word - 1 {
+			elements.Add(int64(64*i+bits.TrailingZeros64(word)) / lanes)
+		}
+	}
+	return elements
 }
 
 // Span returns the number of indices, the lowest and the highest.

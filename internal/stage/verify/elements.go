@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/twinbench/twinbench/internal/format/lanes"
@@ -20,20 +19,6 @@ func elementsOf(b workload.Buffer, set match.Set) observation.Elements {
 // describe returns a set of elements that a rule has failed, with the first one's expected and present values.
 func describe(b *load.Buffer, set match.Set, rule match.Rule, ref *reference) (observation.Elements, error) {
 	return describeLane(b, set, ref, rule.FirstWrongLane)
-}
-
-// describeUnwritten is describe for elements that have a lane of poison.
-func describeUnwritten(b *load.Buffer, set match.Set, p poison, ref *reference) (observation.Elements, error) {
-	return describeLane(b, set, ref, func(_ workload.Chunk, got []byte) int {
-		for i, lane := range b.Type.Lanes {
-			size := int(lane.Kind.Bytes())
-			if bytes.Count(got[:size], []byte{p.of(b.Buffer)}) == size {
-				return i
-			}
-			got = got[size:]
-		}
-		return -1
-	})
 }
 
 // describeLane spells out the first element of a set. Of a struct, that is the lane which pick finds, if it finds one.

@@ -16,9 +16,10 @@ const repeats = 3
 // inquiry is what is being found out about one output of a failed launch.
 type inquiry struct {
 	*output
-	observed        observation.Output
-	failedHash      uint64
-	wrong, poisoned match.Set
+	observed   observation.Output
+	failedHash uint64
+	wrong      match.Set // of elements
+	poisoned   match.Set // of lanes, since one pixel may hold each poison's value in a different lane
 }
 
 // errDisturbed ends an investigation, because a launch wrote outside the outputs.
@@ -77,7 +78,7 @@ func (v *Verifier) experiment(ctx context.Context, failed conditions, inquiries 
 	seen *observation.Verification) error {
 	if v.simulated() && !v.poisonIsLeft() {
 		for _, q := range inquiries {
-			q.poisoned = match.NewSet(q.Count) // what looks like poison was written
+			clear(q.poisoned) // what looks like poison was written
 		}
 		return nil
 	}
@@ -129,9 +130,13 @@ func (v *Verifier) relaunch(ctx context.Context, c conditions, seen *observation
 
 func (q *inquiry) changed() bool { return q.hash != q.failedHash }
 
-// separateUnwritten takes the elements that were poison under both poisons out of the wrong ones.
+// separateUnwritten takes the elements with a lane that was poison under both poisons out of the wrong ones.
 func (q *inquiry) separateUnwritten(failed conditions) error {
-	unwritten, err := describeUnwritten(q.Buffer, q.poisoned, failed.poison, q.ref)
+	lanes := int64(len(q.Type.Lanes))
+	elements := q.poisoned.Elements(q.Count, lanes)
+	_, first, _ := q.poisoned.Span()
+	firstLane := func(workload.Chunk, []byte) int { return int(first % lanes) }
+	unwritten, err := describeLane(q.Buffer, elements, q.ref, firstLane)
 	if err != nil || unwritten.Count == 0 {
 		return err
 	}
@@ -140,7 +145,7 @@ func (q *inquiry) separateUnwritten(failed conditions) error {
 		unwritten.Expected, unwritten.Actual = "", ""
 	}
 	q.observed.Unwritten = unwritten
-	q.wrong.Remove(q.poisoned)
+	q.wrong.Remove(elements)
 	q.observed.Wrong, err = describe(q.Buffer, q.wrong, q.rule(failed), q.ref)
 	if q.AnyOrder {
 		q.observed.Wrong.Expected = "" // what belongs at that index says nothing
@@ -148,9 +153,9 @@ func (q *inquiry) separateUnwritten(failed conditions) error {
 	return err
 }
 
-// stillPoison returns the elements that have a lane of poison, where none should be left.
+// stillPoison returns the lanes that hold poison, where none should be left.
 func (o *output) stillPoison(p poison) (match.Set, error) {
-	found := match.NewSet(o.Count)
+	found := match.NewSet(o.Count * int64(len(o.Type.Lanes)))
 	if !o.poisoned() {
 		return found, nil
 	}
