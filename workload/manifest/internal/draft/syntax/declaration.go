@@ -15,8 +15,12 @@ var (
 		static extern register constexpr typename struct class union enum
 		__global global __constant constant __private private __device__`))
 	attributes   = strings.Fields("__attribute__ __align__ alignas")
+	typeOfWords  = strings.Fields("decltype typeof __typeof__")
 	builtinWords = strings.Fields("void bool char short int long float double signed unsigned auto")
 )
+
+// deduced is the type of a variable that takes its value's.
+var deduced = cdecl.Type{Name: "auto"}
 
 // afterQualifiers returns the index of the first token, from i on, that is neither a qualifier nor an attribute.
 func (p *parser) afterQualifiers(i int) int {
@@ -39,6 +43,9 @@ var variableFollowers = strings.Fields("= ; [ . += -= *= + - <")
 // afterType returns the end of what could be a type, without its pointers, or start if nothing could.
 func (p *parser) afterType(start int) int {
 	i := p.afterQualifiers(start)
+	if slices.Contains(typeOfWords, p.text(i)) && p.text(i+1) == "(" {
+		return p.afterQualifiers(preprocess.Closing(p.tokens, i+1) + 1)
+	}
 	if slices.Contains(builtinWords, p.text(i)) {
 		for slices.Contains(builtinWords, p.text(i)) {
 			i = p.afterQualifiers(i + 1)
@@ -118,6 +125,9 @@ func (p *parser) namesType(start, end int) bool {
 // resolve returns the type that some tokens name. They hold no pointer.
 func (p *parser) resolve(tokens []preprocess.Token) cdecl.Type {
 	words := withoutQualifiers(tokens)
+	if slices.Contains(typeOfWords, preprocess.At(words, 0).Text) {
+		return deduced
+	}
 	name := preprocess.Join(words)
 	typ, aliased := p.aliases[name]
 	if !aliased {
@@ -157,10 +167,36 @@ func (p *parser) startsDeclaration() bool {
 	base := p.afterType(p.at)
 	name := p.afterPointers(base)
 	follows := slices.Contains([]string{"=", ";", ",", "[", "(", "{", "__attribute__"}, p.text(name+1))
-	return base > p.at && p.isName(name) && follows
+	return base > p.at && p.isName(name) && follows || p.startsBindings()
+}
+
+// startsBindings reports whether a declaration such as auto [a, b] comes next.
+func (p *parser) startsBindings() bool {
+	word := p.at
+	for slices.Contains(qualifiers, p.text(word)) {
+		word++
+	}
+	return p.text(word) == "auto" && p.text(p.afterPointers(word+1)) == "["
+}
+
+// bindings reads such a declaration. Its value is read, and nothing is known of the names.
+func (p *parser) bindings() *Node {
+	all := &Node{Kind: Several}
+	p.wholeType()
+	names := p.brackets().items()
+	if p.take("=") {
+		all.Parts = append(all.Parts, p.initializer())
+	}
+	for _, name := range names {
+		all.Parts = append(all.Parts, &Node{Kind: Declare, Text: name.Text, Token: name.Token, Type: deduced})
+	}
+	return all
 }
 
 func (p *parser) declaration() *Node {
+	if p.startsBindings() {
+		return p.bindings()
+	}
 	all := &Node{Kind: Several}
 	base := p.baseType()
 	for {

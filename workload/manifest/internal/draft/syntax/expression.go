@@ -132,6 +132,8 @@ func (p *parser) primary() *Node {
 		return p.brackets().expression()
 	case t.Text == "{":
 		return p.initializer()
+	case t.Text == "[":
+		return p.lambda()
 	case t.Kind == preprocess.Name, t.Text == "::":
 		return p.name()
 	}

@@ -27,6 +27,8 @@ const (
 	Cast    // the operand
 	SizeOf  // the operand, unless there is a Type
 	List    // the items
+	Length  // the array
+	Lambda  // Several for the names that its captures declare, Several for its parameters, the body
 )
 
 // The kinds of statement, each with its parts. An expression is a statement too.
@@ -93,12 +95,26 @@ type parser struct {
 
 func newParser(tokens []preprocess.Token, scope *cdecl.Scope) *parser {
 	p := &parser{scope: scope, aliases: map[string]cdecl.Type{}}
-	for _, t := range tokens {
-		if t.Kind != preprocess.Pragma {
+	for i := 0; i < len(tokens); i++ {
+		t := tokens[i]
+		switch {
+		case t.Kind == preprocess.Pragma:
+		case t.Text == "[" && preprocess.At(tokens, i+1).Text == "[": // an attribute
+			i = preprocess.Closing(tokens, i)
+		case operatorWords[t.Text] != "" && startsOperand(preprocess.At(tokens, i+1)): // in C it may be a variable
+			t.Kind, t.Text = preprocess.Punct, operatorWords[t.Text]
+			p.tokens = append(p.tokens, t)
+		default:
 			p.tokens = append(p.tokens, t)
 		}
 	}
 	return p
+}
+
+var operatorWords = map[string]string{"and": "&&", "or": "||", "not": "!"}
+
+func startsOperand(t preprocess.Token) bool {
+	return t.Kind == preprocess.Name || t.Kind == preprocess.Number || t.Text == "(" || t.Text == "!"
 }
 
 func (p *parser) token(i int) preprocess.Token { return preprocess.At(p.tokens, i) }
@@ -143,6 +159,19 @@ func (p *parser) brackets() *parser {
 		return &parser{}
 	}
 	return p.within(p.at, preprocess.Closing(p.tokens, p.at))
+}
+
+// has reports whether a token lies ahead, outside any brackets.
+func (p *parser) has(text string) bool {
+	for i := p.at; i < len(p.tokens); i++ {
+		switch {
+		case p.text(i) == text:
+			return true
+		case p.token(i).Opens():
+			i = preprocess.Closing(p.tokens, i)
+		}
+	}
+	return false
 }
 
 // skipTo passes over tokens and whole brackets, up to and with the first of the given text.

@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/twinbench/twinbench/internal/format/preprocess"
+
 func (p *parser) statement() *Node {
 	p.depth++
 	defer func() { p.depth-- }()
@@ -77,10 +79,48 @@ func (p *parser) block() *Node {
 func (p *parser) ifStatement() *Node {
 	n := p.node(If)
 	p.take("constexpr")
-	n.Parts = []*Node{p.brackets().expression()}
-	n.Parts = append(n.Parts, p.statement())
+	before, condition := p.brackets().condition()
+	n.Parts = []*Node{condition, p.statement()}
 	if p.take("else") {
 		n.Parts = append(n.Parts, p.statement())
+	}
+	if before == nil {
+		return n
+	}
+	return &Node{Kind: Block, Parts: append(before, n)}
+}
+
+// condition reads what an if tests, and the statements that come first, as in (int i = f(); i < n) or (int i = f()).
+func (p *parser) condition() (before []*Node, condition *Node) {
+	if p.has(";") {
+		before = append(before, p.statement())
+	}
+	if !p.startsDeclaration() || p.text(p.afterPointers(p.afterType(p.at))+1) != "=" {
+		return before, p.expression()
+	}
+	declared := p.declarator(p.baseType())
+	return append(before, declared), &Node{Kind: Name, Text: declared.Text, Token: declared.Token}
+}
+
+// rangeLoop reads the rest of for (T x : range) as a loop over the range's indices.
+func (p *parser) rangeLoop(n *Node, header *parser) *Node {
+	element := header.declaration()
+	header.take(":")
+	array := &Node{Kind: Name, Text: "#range", Token: n.Token}
+	index := &Node{Kind: Name, Text: "#index", Token: n.Token}
+	zero := &Node{Kind: Number, Token: preprocess.Token{Kind: preprocess.Number, Text: "0"}}
+	start := &Node{Kind: Several, Parts: []*Node{
+		{Kind: Declare, Text: array.Text, Type: deduced, Parts: []*Node{header.initializer()}},
+		{Kind: Declare, Text: index.Text, Type: deduced, Parts: []*Node{zero}},
+	}}
+	if len(element.Parts) == 1 {
+		element.Parts[0].Parts = []*Node{{Kind: Index, Token: n.Token, Parts: []*Node{array, index}}}
+	}
+	n.Parts = []*Node{
+		start,
+		{Kind: Binary, Text: "<", Parts: []*Node{index, {Kind: Length, Parts: []*Node{array}}}},
+		{Kind: Unary, Text: "++", Parts: []*Node{index}},
+		{Kind: Block, Parts: []*Node{element, p.statement()}},
 	}
 	return n
 }
@@ -88,6 +128,9 @@ func (p *parser) ifStatement() *Node {
 func (p *parser) forLoop() *Node {
 	n := p.node(Loop)
 	header := p.brackets()
+	if !header.has(";") {
+		return p.rangeLoop(n, header)
+	}
 	start := header.statement()
 	condition := header.expression()
 	header.skipTo(";")

@@ -31,6 +31,9 @@ func (m *machine) call(n *syntax.Node) Value {
 		c.args = m.evaluateAll(n.Parts[1:])
 		return m.method(object, c)
 	}
+	if l := m.lambdaOf(callee); l != nil {
+		return m.callLambda(l, n, n.Parts[1:])
+	}
 	if f := m.callee(c); f != nil {
 		return m.follow(f, c)
 	}
@@ -97,13 +100,10 @@ func allWhole(f *cdecl.Function) bool {
 func (m *machine) follow(f *cdecl.Function, c call) Value {
 	targets := make([]*pointer, len(f.Params))
 	for i, p := range f.Params {
-		switch {
-		case i+1 >= len(c.Parts):
+		if i+1 < len(c.Parts) {
+			targets[i] = m.argument(p.Type, c.Part(i+1))
+		} else {
 			targets[i] = m.temporary(m.evaluate(syntax.Expression(p.Default, f.Scope)))
-		case p.Type.Reference:
-			targets[i] = m.locate(c.Part(i + 1))
-		default:
-			targets[i] = m.temporary(m.evaluate(c.Part(i + 1)))
 		}
 	}
 	template := m.evaluateAll(c.Part(0).Template)
@@ -122,15 +122,28 @@ func (m *machine) follow(f *cdecl.Function, c call) Value {
 		}
 	}
 	for i, p := range f.Params {
-		v := m.declare(p.Name, p.Type, Value{})
-		if p.Type.Reference {
-			v.reference = targets[i]
-		} else {
-			m.assign(&pointer{variable: v}, m.load(targets[i], c.Node))
-		}
+		m.bind(p.Name, p.Type, targets[i], c.Node)
 	}
 	m.execute(m.body(f))
 	return m.leave()
+}
+
+// argument returns where the value for a parameter of some type is.
+func (m *machine) argument(typ cdecl.Type, n *syntax.Node) *pointer {
+	if typ.Reference {
+		return m.locate(n)
+	}
+	return m.temporary(m.evaluate(n))
+}
+
+// bind declares a parameter of the call that has just been entered.
+func (m *machine) bind(name string, typ cdecl.Type, argument *pointer, at *syntax.Node) {
+	v := m.declare(name, typ, Value{})
+	if typ.Reference {
+		v.reference = argument
+	} else {
+		m.assign(&pointer{variable: v}, m.load(argument, at))
+	}
 }
 
 // leave ends a call, and returns its result.
@@ -143,8 +156,13 @@ func (m *machine) leave() Value {
 			value = m.choose(r.when, r.value, value)
 		}
 	}
-	value = m.convert(value, m.frame.function.Result)
-	for _, v := range m.frame.visible {
+	own := m.frame.visible
+	if l := m.frame.lambda; l != nil {
+		own = own[len(l.visible):]
+	} else {
+		value = m.convert(value, m.frame.function.Result)
+	}
+	for _, v := range own {
 		delete(m.values, v)
 	}
 	m.guards = m.guards[:m.frame.guards]
@@ -153,10 +171,12 @@ func (m *machine) leave() Value {
 	return value
 }
 
-// escape deals with the pointers that are passed to a function which is not known.
+// escape deals with the pointers and lambdas that are passed to a function which is not known.
 func (m *machine) escape(c call) {
 	for _, arg := range c.args {
 		switch p := arg.pointer; {
+		case arg.lambda != nil:
+			m.branch(m.perhaps(), func() { m.callLambda(arg.lambda, c.Node, nil) }, func() {})
 		case p == nil:
 		case p.variable != nil:
 			m.assign(p, Value{})

@@ -44,6 +44,12 @@ func (m *machine) evaluate(n *syntax.Node) Value {
 		}
 	case syntax.List:
 		return vector(m.evaluateAll(n.Parts)...)
+	case syntax.Length:
+		if array := m.evaluate(n.Part(0)).pointer; array != nil && !array.limit.Is(0) {
+			return number(array.limit)
+		}
+	case syntax.Lambda:
+		return m.lambda(n)
 	}
 	return Value{}
 }

@@ -59,6 +59,7 @@ type variable struct {
 // frame is a call under way.
 type frame struct {
 	function *cdecl.Function
+	lambda   *lambda // set if it is a lambda within the function that is called
 	caller   *frame
 	depth    int
 	types    map[string]cdecl.Type // its template's arguments

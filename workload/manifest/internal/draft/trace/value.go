@@ -25,6 +25,7 @@ type Value struct {
 	below   *poly.Poly // set if it is a real number from 0 to just below this, as what a buffer is filled with
 	truth   *poly.Cond
 	pointer *pointer
+	lambda  *lambda
 	fields  map[string]Value
 	typ     cdecl.Type // of an object that has an Origin
 	indices *poly.Kind // set if it is a vector such as threadIdx
