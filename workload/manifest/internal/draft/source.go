@@ -97,11 +97,11 @@ func (s *source) testedMacros() []string {
 	return names
 }
 
-// missingHeaders returns the user's headers that were not found.
+// missingHeaders returns the user's headers that were not found. OpenCL has no system headers, so there all count.
 func (s *source) missingHeaders() []string {
 	var names []string
 	for _, header := range s.Missing {
-		if header.Quoted && !standardHeader.MatchString(header.Name) {
+		if (header.Quoted || s.language == backend.OpenCLC) && !standardHeader.MatchString(header.Name) {
 			names = append(names, header.Name)
 		}
 	}

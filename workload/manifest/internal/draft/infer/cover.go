@@ -36,6 +36,11 @@ func (s *solver) knownCover(k *kernel, axis int) *cover {
 			return c
 		}
 	}
+	// One group beside other launches is no toy size: it is the last stage of a reduction or a scan.
+	isOtherStep := func(other *kernel) bool { return other.Step != k.Step }
+	if axis < len(k.Grid) && k.Grid[axis].Is(1) && slices.ContainsFunc(s.kernels, isOtherStep) {
+		return &cover{length: k.sides[axis], span: k.sides[axis]}
+	}
 	return nil
 }
 

@@ -25,6 +25,7 @@ func (s *solver) fillIndices() bool {
 		}
 	}
 	limits := map[load]poly.Poly{}
+	lowest := map[load]int64{}
 	var order []load
 	scattered := map[load]poly.Poly{} // how many elements are written from each index on
 	for _, k := range s.kernels {
@@ -34,6 +35,7 @@ func (s *solver) fillIndices() bool {
 					order = append(order, loadOf(l))
 				}
 				limits[loadOf(l)] = lesserSide(limits[loadOf(l)], s.room(visit{Access: a, by: k}, l))
+				lowest[loadOf(l)] = max(lowest[loadOf(l)], firstIndex(a.Offset, l))
 				if a.Mode != trace.Read && a.Mode != trace.Atomic && a.Region.Place == trace.Parameter {
 					scattered[loadOf(l)] = larger(scattered[loadOf(l)], s.blockAt(visit{Access: a, by: k}, l))
 				}
@@ -41,7 +43,7 @@ func (s *solver) fillIndices() bool {
 		}
 	}
 	for _, l := range order {
-		s.fillWithin(l, limits[l], scattered[l])
+		s.fillWithin(l, lowest[l], limits[l], scattered[l])
 	}
 	return len(s.highest)+len(s.offsets) > 0
 }
@@ -68,6 +70,20 @@ func (s *solver) indicesOf(a trace.Access) []*poly.Atom {
 		c := s.Solution.Buffers[l.Name]
 		return c == nil || l.Field == trace.Ticket || c.Fills[l.Field] != ""
 	})
+}
+
+// firstIndex returns the value that stands for an array's start: 1 in x[index - 1], and 97 in x[(index - 'a') / 4].
+func firstIndex(offset poly.Poly, index *poly.Atom) int64 {
+	for _, quotient := range offset.Find(poly.Quotient) {
+		if quotient.Args[0].Mentions(index) {
+			return firstIndex(quotient.Args[0], index)
+		}
+	}
+	factor, known := offset.Factor(index).Number()
+	if !known || factor <= 0 || offset.Constant() >= 0 {
+		return 0
+	}
+	return (factor - 1 - offset.Constant()) / factor
 }
 
 // fillLoopBounds fills the buffers that say where a loop starts and ends, or how long it is.
@@ -108,11 +124,15 @@ func (s *solver) fill(l load, expression, why string) {
 	c.Why = why
 }
 
-// room returns how many values an index can take within the array that it indexes, or 0 if that has no length yet.
+// room returns the value at which an index passes the end of the array that it indexes, or 0 if that has no length yet.
 func (s *solver) room(v visit, index *poly.Atom) poly.Poly {
 	for _, sub := range v.Subscripts {
-		if sub.Index.Equal(index.Poly()) {
-			return sub.Length
+		dividend, length := sub.Index, sub.Length
+		if a := sub.Index.Atom(); a != nil && a.Kind == poly.Quotient && a.Args[1].IsNumber() {
+			dividend, length = a.Args[0], length.Times(a.Args[1])
+		}
+		if shift, isShift := dividend.Minus(index.Poly()).Number(); isShift && !length.Is(0) {
+			return length.Add(-shift)
 		}
 	}
 	for _, slack := range poly.Slacks(v.Guards...) {
@@ -152,29 +172,34 @@ func (s *solver) blockAt(v visit, index *poly.Atom) poly.Poly {
 	return poly.Int(1)
 }
 
-// fillWithin fills a buffer with indices below a limit. Those that are written through must lie a block apart.
-func (s *solver) fillWithin(l load, limit, block poly.Poly) {
+// fillWithin fills a buffer with indices from first to below a limit.
+// Those that are written through must lie a block apart.
+func (s *solver) fillWithin(l load, first int64, limit, block poly.Poly) {
 	const prime = 1_000_003
 	c := s.Solution.Buffers[l.buffer]
 	b := s.Problem.Buffers[slices.IndexFunc(s.Problem.Buffers, func(b Buffer) bool { return b.Name == l.buffer })]
 	bytes := trace.SizeOf(trace.Element(trace.FieldType(b.Type, l.field)))
 	distinct := !block.Is(0)
+	start := ""
+	if first > 0 {
+		start = fmt.Sprintf("%d + ", first)
+	}
 	switch {
 	case distinct && !block.Is(1) && !c.Count.Is(0):
-		s.fill(l, block.Operand()+"*i", "where each block starts")
-		s.highest[l] = block.Times(c.Count.Add(-1))
+		s.fill(l, start+block.Operand()+"*i", "where each block starts")
+		s.highest[l] = block.Times(c.Count.Add(-1)).Add(first)
 		return
 	case !limit.Is(0):
 	case bytes == 1:
 		limit = poly.Int(256)
 	case distinct && !c.Count.Is(0):
-		limit = c.Count
+		limit = c.Count.Add(first)
 	case !s.bins.Is(0):
-		limit = s.bins
+		limit = s.bins.Add(first)
 	case !c.Count.Is(0) && !c.Count.IsNumber() && len(c.Count.Find(poly.Symbol)) == 1:
-		limit = c.Count.Find(poly.Symbol)[0].Poly()
+		limit = c.Count.Find(poly.Symbol)[0].Poly().Add(first)
 	default:
-		limit = product(s.visits(l.buffer)[0].by.extents)
+		limit = product(s.visits(l.buffer)[0].by.extents).Add(first)
 	}
 	s.highest[l] = limit.Add(-1)
 	if bytes < 4 {
@@ -184,10 +209,11 @@ func (s *solver) fillWithin(l load, limit, block poly.Poly) {
 		}
 		limit = poly.Apply(poly.Least, limit, poly.Int(values))
 	}
+	choices := limit.Add(-first).Operand()
 	if distinct {
-		s.fill(l, fmt.Sprintf("i*%d %% %s", prime, limit.Operand()), "distinct indices")
+		s.fill(l, fmt.Sprintf("%si*%d %% %s", start, prime, choices), "distinct indices")
 	} else {
-		s.fill(l, fmt.Sprintf("floor(rand()*%s)", limit.Operand()), "indices")
+		s.fill(l, fmt.Sprintf("%sfloor(rand()*%s)", start, choices), "indices")
 	}
 }
 

@@ -124,9 +124,9 @@ func (p *parser) startsCast() bool {
 
 func (p *parser) primary() *Node {
 	switch t := p.token(p.at); {
-	case t.Kind == preprocess.Number:
+	case t.Kind == preprocess.Number, t.Kind == preprocess.Char:
 		return p.node(Number)
-	case t.Kind == preprocess.String, t.Kind == preprocess.Char:
+	case t.Kind == preprocess.String:
 		return p.node(Nothing)
 	case t.Text == "(":
 		return p.brackets().expression()

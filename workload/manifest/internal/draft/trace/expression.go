@@ -65,6 +65,10 @@ func (m *machine) evaluateAll(nodes []*syntax.Node) []Value {
 var realSuffix = regexp.MustCompile(`[fFhHlL]$`)
 
 func (m *machine) literal(t preprocess.Token) Value {
+	if t.Kind == preprocess.Char {
+		code, known := m.unit.Eval([]preprocess.Token{t})
+		return Value{Number: poly.Int(code), Known: known}
+	}
 	macro := NumberMacro(t)
 	if macro != "" {
 		m.kernel.Macros[macro] = t.Text
