@@ -124,6 +124,15 @@ func TestAWarpsOldFunctionsGetAMask(t *testing.T) {
 	}
 }
 
+func TestOldVotesLeaveTheToolkitsNamesAlone(t *testing.T) {
+	t.Setenv(nvrtc.NVCCEnvVar, "none")
+	b, err := compileText(t, backend.Source{Kernels: []string{"k"}, Text: `#include <cuda/std/functional>
+__global__ void k(int *y) { *y = cuda::std::plus<int>()(__any(y[1]), __all(y[2])); }`})
+	if err != nil || !strings.Contains(b.PTX, "vote.sync.any") || !strings.Contains(b.PTX, "vote.sync.all") {
+		t.Errorf("%v %q", err, b.Log)
+	}
+}
+
 func wantRefusal(t *testing.T, source backend.Source, want string) {
 	t.Helper()
 	_, err := compileText(t, source)

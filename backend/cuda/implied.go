@@ -29,7 +29,10 @@ var impliedNames = []implied{
 	{whole(`register`), "#define register"}, // which C++17 removed
 	{whole(`saturate`), "#define $0(x) __saturatef(x)"},
 	{whole(`syncthreads|u?mul24|float_as_u?int|u?int_as_float`), "#define $0(...) __$0(__VA_ARGS__)"},
-	{maskless, "#if __CUDA_ARCH__ >= 700\n#define $0(...) $0_sync(__activemask(), __VA_ARGS__)\n#endif"},
+	{whole(`__shfl(_up|_down|_xor)?|__ballot`), fromV100("#define $0(...) $0_sync(__activemask(), __VA_ARGS__)")},
+	// The toolkit's C++ library has types of these names, which a macro with parameters would break.
+	{whole(`__any|__all`), fromV100("#define $0 $0_active\n" +
+		"__device__ inline int $0_active(int vote) { return $0_sync(__activemask(), vote); }")},
 	{whole(`CUT_BANK_CHECKER`), "#define $0(array, index) array[index]"},
 	{whole(`RAND_MAX`), "#include <stdlib.h>"},
 	{whole(`CUDA_VERSION`), "#include <cuda.h>"},
@@ -81,6 +84,8 @@ var standardNames = []implied{
 }
 
 func whole(pattern string) *regexp.Regexp { return regexp.MustCompile("^(?:" + pattern + ")$") }
+
+func fromV100(code string) string { return "#if __CUDA_ARCH__ >= 700\n" + code + "\n#endif" }
 
 func ifPresent(header string) string {
 	return "#if __has_include(<" + header + ">)\n#include <" + header + ">\n#endif"
