@@ -46,6 +46,13 @@ var (
 		break continue default namespace using true false nullptr this asm`)
 )
 
+var otherKeywords = set("struct union class enum alignof decltype noexcept static_assert try catch")
+
+// IsKeyword reports whether C++ keeps a word for itself.
+func IsKeyword(word string) bool {
+	return typeKeywords[word] || plainKeywords[word] || notTypes[word] || otherKeywords[word]
+}
+
 // keyword returns the next token if it is a keyword that needs no operand, in its spelling with underscores.
 func (c *cursor) keyword() string {
 	word := c.text(0)

@@ -136,7 +136,7 @@ func (s *source) undefinedIn(t *trace.Kernel, f *cdecl.Function) []string {
 	for _, token := range append(attributes, t.Undefined...) {
 		isParameter := func(p cdecl.TemplateParam) bool { return p.Name == token.Text }
 		isDeclared := f.Scope.Declares(token.Text) || slices.ContainsFunc(f.Template, isParameter)
-		if token.Kind == preprocess.Name && !isDeclared {
+		if token.Kind == preprocess.Name && !isDeclared && !cdecl.IsKeyword(token.Text) {
 			names = append(names, token.Text)
 		}
 	}

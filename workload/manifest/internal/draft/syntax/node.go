@@ -56,6 +56,14 @@ type Node struct {
 
 var nothing = &Node{}
 
+func nameNode(name string, at preprocess.Token) *Node {
+	return &Node{Kind: Name, Text: name, Token: at}
+}
+
+func numberNode(text string) *Node {
+	return &Node{Kind: Number, Text: text, Token: preprocess.Token{Kind: preprocess.Number, Text: text}}
+}
+
 // Part returns one of a node's parts, or a node that says nothing.
 func (n *Node) Part(i int) *Node {
 	if i >= len(n.Parts) {

@@ -1,7 +1,5 @@
 package syntax
 
-import "github.com/twinbench/twinbench/internal/format/preprocess"
-
 func (p *parser) statement() *Node {
 	p.depth++
 	defer func() { p.depth-- }()
@@ -47,6 +45,9 @@ func (p *parser) statement() *Node {
 
 // simpleStatement reads a statement that ends with a semicolon, up to that.
 func (p *parser) simpleStatement() *Node {
+	if body := p.definitionBody(); body > 0 {
+		return p.definition(body)
+	}
 	switch p.peek() {
 	case "return":
 		n := p.node(Return)
@@ -99,19 +100,18 @@ func (p *parser) condition() (before []*Node, condition *Node) {
 		return before, p.expression()
 	}
 	declared := p.declarator(p.baseType())
-	return append(before, declared), &Node{Kind: Name, Text: declared.Text, Token: declared.Token}
+	return append(before, declared), nameNode(declared.Text, declared.Token)
 }
 
 // rangeLoop reads the rest of for (T x : range) as a loop over the range's indices.
 func (p *parser) rangeLoop(n *Node, header *parser) *Node {
 	element := header.declaration()
 	header.take(":")
-	array := &Node{Kind: Name, Text: "#range", Token: n.Token}
-	index := &Node{Kind: Name, Text: "#index", Token: n.Token}
-	zero := &Node{Kind: Number, Token: preprocess.Token{Kind: preprocess.Number, Text: "0"}}
+	array := nameNode("#range", n.Token)
+	index := nameNode("#index", n.Token)
 	start := &Node{Kind: Several, Parts: []*Node{
 		{Kind: Declare, Text: array.Text, Type: deduced, Parts: []*Node{header.initializer()}},
-		{Kind: Declare, Text: index.Text, Type: deduced, Parts: []*Node{zero}},
+		{Kind: Declare, Text: index.Text, Type: deduced, Parts: []*Node{numberNode("0")}},
 	}}
 	if len(element.Parts) == 1 {
 		element.Parts[0].Parts = []*Node{{Kind: Index, Token: n.Token, Parts: []*Node{array, index}}}
