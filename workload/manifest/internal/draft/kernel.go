@@ -130,6 +130,8 @@ func (k *kernel) anyType(p cdecl.TemplateParam) string {
 	isScalar := func(q cdecl.Param) bool { return q.Type.Name == p.Name && q.Type.Pointers == 0 }
 	lower := strings.ToLower(p.Name)
 	switch {
+	case usedAsClass(k.declared, p.Name):
+		return unknown
 	case strings.Contains(lower, "index") || strings.Contains(lower, "idx") || strings.Contains(lower, "size"),
 		strings.HasPrefix(lower, "int"):
 		return "int"
@@ -141,6 +143,26 @@ func (k *kernel) anyType(p cdecl.TemplateParam) string {
 		return unknown
 	}
 	return "float"
+}
+
+// usedAsClass reports whether a function calls a parameter of some type, or takes a member of it or of the type.
+func usedAsClass(f *cdecl.Function, typ string) bool {
+	for i, t := range f.Body {
+		next := i + 1
+		if t.Text == typ && preprocess.At(f.Body, next).Text == "::" {
+			return true
+		}
+		if !slices.ContainsFunc(f.Params, func(p cdecl.Param) bool { return p.Name == t.Text && p.Type.Name == typ }) {
+			continue
+		}
+		if preprocess.At(f.Body, next).Text == "[" {
+			next = preprocess.Closing(f.Body, next) + 1
+		}
+		if slices.Contains([]string{"(", ".", "->"}, preprocess.At(f.Body, next).Text) {
+			return true
+		}
+	}
+	return false
 }
 
 var functorName = regexp.MustCompile(`(?i)^(f|fn|func\w*|\w*op|operat\w+|pred\w*|comp\w*|\w*functor|lambda)$`)
