@@ -17,7 +17,7 @@ var otherNames = map[Kind][]string{
 	UShort: {"unsigned short", "unsigned short int", "uint16_t"},
 	Int:    {"signed", "signed int", "int32_t", "int32"},
 	UInt:   {"unsigned", "unsigned int", "uint32_t", "uint32"},
-	Long:   {"long int", "long long", "long long int", "longlong", "int64_t", "int64", "ptrdiff_t"},
+	Long:   {"long int", "long long", "long long int", "longlong", "int64_t", "int64", "ptrdiff_t", "clock_t"},
 	ULong: {
 		"unsigned long", "unsigned long int", "unsigned long long", "unsigned long long int",
 		"ulonglong", "uint64_t", "uint64", "size_t",

@@ -244,7 +244,11 @@ __global__ void k() {
 func TestWhatOnlyNVCCReadsGoesToIt(t *testing.T) {
 	testenv.Program(t, "nvcc")
 	source := oldSource(t, "MISTAKE=std::make_pair(1, 2).second")
+	source.LineInfo = true
 	b, err := compileText(t, source)
+	if !strings.Contains(b.PTX, ` "user.cu"`) || strings.Contains(b.PTX, "twinbench-nvcc") {
+		t.Errorf("the lines are of %q", regexp.MustCompile(`\.file.*`).FindAllString(b.PTX, -1))
+	}
 	if err != nil || len(b.CUBIN) == 0 || !strings.HasPrefix(b.Compiler, "nvcc 1") || b.Lowered["&table"] != "table" {
 		t.Errorf("%#v %s %v", err, b.Compiler, b.Lowered)
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/twinbench/twinbench/backend"
@@ -90,7 +91,17 @@ func (n *nvcc) compile(text string, options []string, target string) (nvrtc.Outp
 	}
 	assembly, err := os.ReadFile(filepath.Join(n.folder, "source.ptx"))
 	cubin, _ := os.ReadFile(filepath.Join(n.folder, "source.cubin")) // there is none for a compute_ target
-	return nvrtc.Output{CUBIN: cubin, PTX: string(assembly), Log: log}, err
+	return nvrtc.Output{CUBIN: cubin, PTX: n.withOwnPaths(string(assembly)), Log: log}, err
+}
+
+// withOwnPaths takes the working folder and its links out of the names of files in PTX, which findings quote.
+func (n *nvcc) withOwnPaths(assembly string) string {
+	assembly = strings.ReplaceAll(assembly, `"`+filepath.ToSlash(n.folder)+"/", `"`)
+	for link := range slices.Chunk(n.links, 2) {
+		quoted := strconv.Quote(link[1] + "/")
+		assembly = strings.ReplaceAll(assembly, `"`+link[0]+"/", strings.TrimSuffix(quoted, `"`))
+	}
+	return assembly
 }
 
 // run returns what nvcc prints, with the folders of headers under their own names.

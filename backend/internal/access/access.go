@@ -14,10 +14,14 @@ func Invalid(direction, bytes, space string) backend.Access {
 	if direction == "read" {
 		hazard = backend.InvalidRead
 	}
-	return backend.Access{
-		Hazard: hazard,
-		What:   fmt.Sprintf("an invalid %s of %s bytes of %s memory", direction, bytes, space),
+	size := bytes + " bytes of "
+	switch bytes {
+	case "0": // of a texture that is not there
+		size = ""
+	case "1":
+		size = "1 byte of "
 	}
+	return backend.Access{Hazard: hazard, What: fmt.Sprintf("an invalid %s of %s%s memory", direction, size, space)}
 }
 
 // Divergent returns the report of a barrier that some work-items miss.
