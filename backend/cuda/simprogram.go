@@ -66,7 +66,7 @@ func (s *simulator) CompileWith(source backend.Source, delegate func([]byte) ([]
 func (t toolchain) compileForSimulator(source backend.Source) (build, error) {
 	built, err := t.compile(source)
 	_, refused := errors.AsType[*backend.BuildError](err)
-	if refused && slices.Contains(t.compiler.Archs, offlineArch) {
+	if (refused || needsReservedMemory(source, built)) && slices.Contains(t.compiler.Archs, offlineArch) {
 		t.target = virtualTarget(offlineArch)
 		built, err = t.compile(source)
 	}
@@ -76,6 +76,13 @@ func (t toolchain) compileForSimulator(source backend.Source) (build, error) {
 		return built, cannotSimulate(errors.New(refusal.Error()))
 	}
 	return built, err
+}
+
+// needsReservedMemory reports whether a source has tiles of several warps, and gives them no memory.
+// Cards from sm_80 on set some aside; for earlier ones the toolkit compiles in a null pointer.
+func needsReservedMemory(source backend.Source, built build) bool {
+	hasWideTiles := strings.Contains(built.PTX, "atom.or.acq_rel.cta") && strings.Contains(built.PTX, "cooperative_groups")
+	return hasWideTiles && !strings.Contains(source.Text, "block_tile_memory")
 }
 
 // cannotSimulate makes an error skip a case, which may well be right.

@@ -92,6 +92,10 @@ func (w *worker) begin(ordinal int64) *block {
 		shared: b.shared, sharedShadow: b.sharedShadow, cowriters: b.cowriters,
 		blockOrder: blockOrder{born: record(uint64(ordinal) << (timeShift + r.timeBits)), time: 1, flags: b.flags},
 	}
+	if slot, used := r.kernel.arraySlots[reservedShared]; used {
+		start := r.kernel.arrays[slot].offset
+		b.shared.mark(start, start+reservedBarriers, true)
+	}
 	for i := range b.warps {
 		threads := uint32(ones(uint64(min(lanes, r.threads-i*lanes))))
 		b.warps[i] = warp{block: b, index: i, threads: threads, live: threads, strands: b.warps[i].strands[:0]}

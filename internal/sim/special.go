@@ -9,6 +9,9 @@ import (
 // reservedShared is what the driver sets aside in each block from sm_80 on, and cooperative groups use.
 var reservedShared = &ptx.Variable{Name: "the memory of cooperative groups", Space: ptx.Shared, Size: 288, Align: 8}
 
+// reservedBarriers is the bytes at its start that hold barriers, which a block finds set to zero.
+const reservedBarriers = 20
+
 // special returns a special register, such as %tid.x.
 func (d *decoder) special(name string) operand {
 	if value := clocks[name]; value != nil {

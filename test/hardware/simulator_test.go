@@ -2,6 +2,7 @@ package hardware
 
 import (
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -181,4 +182,20 @@ func TestASampleHasTheBlockOfAWrongElement(t *testing.T) {
 	settings.Suspects[0] = backend.Element{Index: 700001, Length: 1 << 20}
 	expect(t, measure(t, s, devices, settings, sweep)[0],
 		"wrong [out_of_bounds_write]", "contested.cu:3, in y[-5], by thread 1 of block 21875", "only sampled")
+}
+
+func TestTilesOfSeveralWarpsNeedNoMemoryOfTheUsers(t *testing.T) {
+	dir := t.TempDir()
+	ok(t, os.WriteFile(filepath.Join(dir, "k.cu"), []byte(`#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+namespace cg = cooperative_groups;
+__global__ void k(float *y) {
+	auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+	tile.sync();
+	y[blockIdx.x * 128 + threadIdx.x] = cg::reduce(tile, float(threadIdx.x), cg::plus<float>());
+}`), 0o644))
+	ok(t, os.WriteFile(filepath.Join(dir, "k.yaml"), []byte(`{cuda: k.cu, global: 1024, local: 128, args: [
+  {name: y, type: float, count: 1024, role: out, expect: "i % 128 < 64 ? 2016 : 6112"}]}`), 0o644))
+	sweep := bench.Sweep{Workload: load(t, filepath.Join(dir, "k.yaml"))}
+	expect(t, measure(t, newSession(t), []backend.Info{simulator(t)}, untimed, sweep)[0], "ok []")
 }
