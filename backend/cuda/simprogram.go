@@ -81,7 +81,8 @@ func (t toolchain) compileForSimulator(source backend.Source) (build, error) {
 // needsReservedMemory reports whether a source has tiles of several warps, and gives them no memory.
 // Cards from sm_80 on set some aside; for earlier ones the toolkit compiles in a null pointer.
 func needsReservedMemory(source backend.Source, built build) bool {
-	hasWideTiles := strings.Contains(built.PTX, "atom.or.acq_rel.cta") && strings.Contains(built.PTX, "cooperative_groups")
+	const arrival = "atom.or.acq_rel.cta" // of a warp at such a tile's barrier
+	hasWideTiles := strings.Contains(built.PTX, arrival) && strings.Contains(built.PTX, "cooperative_groups")
 	return hasWideTiles && !strings.Contains(source.Text, "block_tile_memory")
 }
 
