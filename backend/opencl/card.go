@@ -26,6 +26,8 @@ type card struct {
 // isNVIDIA reports whether the card has a compute capability, which only NVIDIA's driver tells.
 func (c card) isNVIDIA() bool { return c.info.Arch > 0 }
 
+func (c card) isPoCL() bool { return strings.HasPrefix(c.info.Driver, "Portable Computing Language") }
+
 func findPlatforms() ([]cl.Platform, error) {
 	if library := os.Getenv(cl.EnvVar); library != "" {
 		return cl.VendorPlatforms(library)

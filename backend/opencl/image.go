@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/driver/cl"
@@ -54,9 +53,6 @@ func formOfType(name string) backend.ImageForm {
 // ViewsSlices implements [backend.ImageDevice]. PoCL refuses a sub-buffer.
 func (d *device) ViewsSlices() bool { return false }
 
-// poclName is the name of PoCL's platform. Version 3.1 reads 234 from every image of single halves, and writes none.
-const poclName = "Portable Computing Language"
-
 // NewImage implements [backend.ImageDevice].
 func (d *device) NewImage(spec backend.ImageSpec, viewed backend.Buffer) (backend.Image, error) {
 	if err := spec.CheckShape(d.imageLimits(spec.Form)); err != nil {
@@ -69,7 +65,7 @@ func (d *device) NewImage(spec backend.ImageSpec, viewed backend.Buffer) (backen
 			backend.ErrCannotLaunch, spec.Form, spec.Texel)
 	}
 	singleHalves := cl.ImageFormat{Order: cl.CL_R, Type: cl.CL_HALF_FLOAT}
-	if format == singleHalves && strings.HasPrefix(d.info.Driver, poclName) {
+	if format == singleHalves && d.isPoCL() { // version 3.1 reads 234 from every such image, and writes none
 		return nil, fmt.Errorf("%w: PoCL lists images with %s, and misreads them", backend.ErrCannotLaunch, spec.Texel)
 	}
 	descriptor := cl.ImageDescriptor{Type: object, Width: spec.Shape[0]}

@@ -85,6 +85,9 @@ func (k *kernel) Resources(_, localBytes int64) backend.Resources {
 		PrivateBytes: cl.Number(d.GetKernelWorkGroupInfo, k.handle, d.handle, cl.CL_KERNEL_PRIVATE_MEM_SIZE),
 		Occupancy:    -1,
 	}
+	if d.isPoCL() {
+		r.PrivateBytes = -1 // it gives one figure for every kernel
+	}
 	_, log, _ := strings.Cut(k.program.log, "Function properties for "+k.name+"\n")
 	if m := usage.FindStringSubmatch(log); m != nil {
 		r.PrivateBytes, _ = strconv.ParseInt(m[1], 10, 64)
