@@ -1,67 +1,69 @@
 // Seismic moveout and stack from shared memory.
 //
-// A block makes one tile of samples for several output traces, one trace for
-// each team of 32 threads. It stages STAGED input traces at a time, with HALO
-// samples on each side of the tile, so that every team reads them from there
-// whatever its shift. A shift past the halo is read from global memory.
-#define TILE (32 * ITEMS)
+// A block makes one tile of samples for several output traces. Each team of 32 threads
+// makes TRACES of them, and each thread OWN samples of each. The block stages STAGED input
+// traces at a time, with HALO samples on each side of the tile, so that every team reads them
+// from there whatever its shift. Windows usually start and end within REACH of a trace's ends,
+// so only the tiles there test them. Any other window, or a shift past the halo, is odd, and is
+// read from global memory.
+#define TILE (32 * OWN)
 #define TILES ((SAMPLES - 1) / TILE + 1)
 #define SPAN (TILE + 2 * HALO)
+#define FIRST_END (SAMPLES % TILE ? 0 : TILE - REACH) // no usual window ends sooner in a tile
 #define TEAMS (LOCAL_X / 32)
+#define WINDOWS (STAGED * TRACES) // of a team in a turn, at most 32
 #define WIDTH (int)(sizeof(VECTOR) / sizeof(float))
-#define LOADS ((SPAN / WIDTH + LOCAL_X - 1) / LOCAL_X)
+#define LOADERS (LOCAL_X / STAGED) // of each staged trace
+#define LOADS ((SPAN / WIDTH + LOADERS - 1) / LOADERS)
 
-// A window, as one tile sees it, is two words. In x is the byte where it starts among the staged samples. In y is how many of
-// the tile's samples it leaves out at its HEAD and its TAIL. It is ODD if either is over 32 * EDGE, or if its shift is FAR.
-#define HEAD 0xfffu
-#define TAIL (HEAD << 12)
-#define ODD (1u << 24)
-#define FAR (1u << 25)
-__device__ uint2 encode(int from, int to, int shift, int slot) {
-    const unsigned head = min(max(from, 0), TILE), tail = TILE - min(max(to, 0), TILE);
-    const bool far = shift < -HALO || shift > HALO;
-    const unsigned kind = far ? ODD | FAR : max(head, tail) > 32 * EDGE ? ODD : 0;
-    return make_uint2(4 * (slot * SPAN + HALO + (far ? 0 : shift)), kind | tail << 12 | head);
-}
+// A window is known by the byte where it starts among the staged samples. Empty and odd ones point at zeros after those.
+#define EMPTY (4 * STAGED * SPAN)
+#define ODD (EMPTY + 4)
 
-// ADD_WINDOW adds this thread's samples within a window. Only its first and last few are tested.
-#define ADD_WINDOW(window, first_few, last_few, sample) {                                                \
-    const int from = (int)(window.y & HEAD) - lane, to = TILE - (int)((window.y & TAIL) >> 12) - lane;   \
-    UNROLL for (int k = 0; k < ITEMS; k++) {                                                             \
-        const bool inside = (k >= first_few || 32 * k >= from) && (k < ITEMS - last_few || 32 * k < to); \
-        const float v = sample;                                                                          \
-        if (inside) sum[k] += v, squares[k] = fmaf(v, v, squares[k]); } }
-#define STAGED_SAMPLE(window) ((const float *)(lanes + window.x))[32 * k]
-#define ADD_STAGED(first_few, last_few) \
-    UNROLL for (int s = 0; s < STAGED; s++) ADD_WINDOW(own[s], first_few, last_few, STAGED_SAMPLE(own[s]))
+// ADD_STAGED adds this thread's samples within its team's windows. The loads are volatile, so that the
+// compiler does not move each under its test, where the sum would have to wait for it.
+#define ADD_STAGED(test_from, test_to) UNROLL for (int w = 0; w < WINDOWS; w++) {                \
+    const int offset = offsets[team][w], from = froms[team][w] - lane, to = tos[team][w] - lane; \
+    highest = max(highest, offset);                                                              \
+    UNROLL for (int k = 0; k < OWN; k++) {                                                       \
+        const float v = ((const volatile float *)(lanes + offset))[32 * k];                      \
+        if ((!test_from || STARTED) && (!test_to || NOT_ENDED)) ADD(w % TRACES, k, v); } }
+#define STARTED (32 * k >= REACH || 32 * k >= from)
+#define NOT_ENDED (32 * k + 32 <= FIRST_END || 32 * k < to)
+#define ADD(t, k, v) sum[t][k] += v, squares[t][k] = fmaf(v, v, squares[t][k])
 
-// EACH_LOAD runs a statement for this thread's vectors v of each staged trace s.
+// EACH_LOAD runs a statement for this thread's vectors v of the staged trace that it loads.
 #define EACH_LOAD(statement) UNROLL for (int l = 0; l < LOADS; l++) { \
-    const int v = l * LOCAL_X + item;                                 \
-    if (v < SPAN / WIDTH && (unsigned)first - HALO + v * WIDTH < SAMPLES) UNROLL for (int s = 0; s < STAGED; s++) statement; }
+    const int v = l * LOADERS + item % LOADERS;                       \
+    if (loads && (l < LOADS - 1 || v < SPAN / WIDTH) && (unsigned)first - HALO + v * WIDTH < SAMPLES) statement; }
 
 // FETCH starts to load the traces from ahead on, and their windows.
 #define AHEAD ((const VECTOR *)(prestack + ahead * SAMPLES + (first - HALO)))
-#define FETCH                                                       \
-    EACH_LOAD(next[l][s] = AHEAD[v + (INDEX)s * (SAMPLES / WIDTH)]) \
-    if (encodes) next_start = start[encoded + ahead], next_count = count[encoded + ahead], next_shift = shift[encoded + ahead];
+#define FETCH                                                         \
+    EACH_LOAD(next[l] = AHEAD[(INDEX)loaded * (SAMPLES / WIDTH) + v]) \
+    next_start = start[window + ahead], next_count = count[window + ahead], next_shift = shift[window + ahead];
 
 extern "C" __global__ void __launch_bounds__(LOCAL_X, BLOCKS)
 moveout(INDEX traces_in, INDEX traces_out, const float *__restrict__ prestack,
         const int *__restrict__ start, const int *__restrict__ count, const int *__restrict__ shift,
         float *__restrict__ stack, float *__restrict__ power) {
-    __shared__ VECTOR staged[STAGED * SPAN / WIDTH];
-    __shared__ uint2 windows[TEAMS * STAGED];
-    const int item = threadIdx.x, lane = item % 32, team = item / 32;
-    // The tiles at the ends cost more, since windows start and end in them, so they go first.
-    const INDEX groups = (traces_out + TEAMS - 1) / TEAMS, group = blockIdx.x % groups, j = group * TEAMS + team;
-    const int first = (blockIdx.x / groups + TILES - 1) % TILES * TILE;
-    // The first threads each encode one window of a turn, for all the teams.
-    const bool encodes = item < TEAMS * STAGED;
-    const INDEX encoded = min(group * TEAMS + item / STAGED, traces_out - 1) * traces_in + item % STAGED;
+    __shared__ VECTOR staged[(STAGED * SPAN + TILE + 4) / WIDTH];
+    __shared__ int offsets[TEAMS][WINDOWS] __attribute__((aligned(16)));
+    __shared__ int froms[TEAMS][WINDOWS] __attribute__((aligned(16)));
+    __shared__ int tos[TEAMS][WINDOWS] __attribute__((aligned(16)));
+    const int item = threadIdx.x, lane = item % 32, team = item / 32, loaded = item / LOADERS;
+    const bool loads = LOCAL_X % STAGED == 0 || loaded < STAGED;
+    const INDEX groups = (traces_out + TEAMS * TRACES - 1) / (TEAMS * TRACES), j = (blockIdx.x % groups * TEAMS + team) * TRACES;
+    // The tiles at the ends cost more, so they go first.
+    const int order = blockIdx.x / groups, first = (order % 2 ? TILES - 1 - order / 2 : order / 2) * TILE;
+    const bool has_starts = first < REACH, has_ends = first > SAMPLES - REACH - TILE;
+    // The first threads of a team each prepare one of its windows.
+    const INDEX window = min(j + lane % TRACES, traces_out - 1) * traces_in + lane % WINDOWS / TRACES;
     const char *lanes = (const char *)staged + 4 * lane;
-    float sum[ITEMS] = {0}, squares[ITEMS] = {0};
-    VECTOR next[LOADS][STAGED];
+    float sum[TRACES][OWN] = {{0}}, squares[TRACES][OWN] = {{0}};
+    float *zeros = (float *)staged + STAGED * SPAN;
+    for (int i = item; i <= TILE; i += LOCAL_X) zeros[i] = 0;
+    VECTOR next[LOADS];
     int next_start = 0, next_count = 0, next_shift = 0;
 
     // Each turn stages the traces from x on, starts to load those after them, and adds the
@@ -71,45 +73,42 @@ moveout(INDEX traces_in, INDEX traces_out, const float *__restrict__ prestack,
 #pragma unroll 1
     for (INDEX done = 0; done < traces_in; done += STAGED) {
         const INDEX x = ahead;
-        ahead = min(done + STAGED, traces_in - STAGED);
-        EACH_LOAD(staged[s * (SPAN / WIDTH) + v] = next[l][s])
-        if (encodes) {
-            const int end = item % STAGED < (int)(done - x) ? 0 : next_start + next_count;
-            windows[item] = encode(next_start - first, end - first, next_shift, item % STAGED);
-        }
+        const int from = max(next_start - first, 0), to = min(next_start + next_count - first, TILE);
+        const bool empty = lane / TRACES < (int)(done - x) || from >= to;
+        const bool odd = next_shift < -HALO || next_shift > HALO ||
+                         from > (has_starts ? REACH : 0) || to < (has_ends ? FIRST_END : TILE);
+        const int offset = empty ? EMPTY : odd ? ODD : 4 * (lane / TRACES * SPAN + HALO + next_shift);
         __syncthreads();
-        uint2 own[STAGED];
-        unsigned kinds = 0;
-        UNROLL for (int s = 0; s < STAGED; s++) own[s] = windows[team * STAGED + s], kinds |= own[s].y;
+        EACH_LOAD(staged[loaded * (SPAN / WIDTH) + v] = next[l])
+        if (lane < WINDOWS) offsets[team][lane] = offset, froms[team][lane] = from, tos[team][lane] = to;
+        ahead = min(done + STAGED, traces_in - STAGED);
         FETCH
+        __syncthreads();
         // A turn with no branch in it lets the loads run well ahead of the sums.
-        if (!(kinds & (ODD | HEAD | TAIL))) {
-            ADD_STAGED(0, 0)
-        } else if (!(kinds & (ODD | TAIL))) {
-            ADD_STAGED(EDGE, 0)
-        } else if (!(kinds & (ODD | HEAD))) {
-            ADD_STAGED(0, EDGE)
-        } else {
+        int highest = 0;
+        if (TILE + 2 * REACH > SAMPLES && has_starts && has_ends) ADD_STAGED(true, true) // only in a short trace
+        else if (has_starts) ADD_STAGED(true, false)
+        else if (has_ends) ADD_STAGED(false, true)
+        else ADD_STAGED(false, false)
+        // The odd windows, if there are any.
 #pragma unroll 1
-            for (int s = 0; s < STAGED; s++) {
-                const uint2 window = windows[team * STAGED + s];
-                if (!(window.y & ODD)) {
-                    ADD_WINDOW(window, EDGE, EDGE, STAGED_SAMPLE(window))
-                } else if (!(window.y & FAR)) {
-                    ADD_WINDOW(window, ITEMS, ITEMS, STAGED_SAMPLE(window))
-                } else {
-                    const INDEX far = (x + s) * SAMPLES + first + lane + shift[min(j, traces_out - 1) * traces_in + x + s];
-                    ADD_WINDOW(window, ITEMS, ITEMS, inside ? prestack[far + 32 * k] : 0)
-                }
+        for (int s = 0; highest == ODD && s < STAGED; s++) UNROLL for (int t = 0; t < TRACES; t++) {
+            const int w = s * TRACES + t;
+            if (offsets[team][w] != ODD) continue;
+            const int moved = shift[min(j + t, traces_out - 1) * traces_in + x + s];
+            const float *from_trace = prestack + ((x + s) * SAMPLES + first + lane + moved);
+            const int from = froms[team][w] - lane, to = tos[team][w] - lane;
+            UNROLL for (int k = 0; k < OWN; k++) if (32 * k >= from && 32 * k < to) {
+                const float v = from_trace[32 * k];
+                ADD(t, k, v);
             }
         }
-        __syncthreads();
     }
-    UNROLL for (int k = 0; k < ITEMS; k++) {
-        INDEX r = (INDEX)first + lane + 32 * k;
-        if (j < traces_out && r < SAMPLES) {
-            stack[j * SAMPLES + r] = sum[k];
-            power[j * SAMPLES + r] = squares[k];
+    UNROLL for (int t = 0; t < TRACES; t++) UNROLL for (int k = 0; k < OWN; k++) {
+        const INDEX r = (INDEX)first + lane + 32 * k;
+        if (j + t < traces_out && r < SAMPLES) {
+            stack[(j + t) * SAMPLES + r] = sum[t][k];
+            power[(j + t) * SAMPLES + r] = squares[t][k];
         }
     }
 }

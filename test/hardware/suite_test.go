@@ -135,7 +135,7 @@ var anyWindows = altered("moveout", "any-windows", func(c workload.Case, job *wo
 })
 
 func TestMoveoutTakesAnyWindows(t *testing.T) {
-	sweep := bench.Sweep{Workload: anyWindows, Sizes: sizes(t, "1537x19x9,20000x9x3"), Locals: sizes(t, "96")}
+	sweep := bench.Sweep{Workload: anyWindows, Sizes: sizes(t, "300x9x3,1537x19x9,2048x9x7,20000x9x3"), Locals: sizes(t, "96")}
 	sweep.Params = map[string][]string{"STAGE": {"6", cpuForm}}
 	for _, r := range measure(t, newSession(t), card(t), untimed, sweep) {
 		expectOnCard(t, r)

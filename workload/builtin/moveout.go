@@ -14,8 +14,11 @@ import (
 // window says which samples of an output trace take part of an input trace, and from how far along it.
 type window struct{ start, count, shift int64 }
 
+// windowReach bounds how far from a trace's ends a window starts and ends, and so its shift.
+func windowReach(samples int64) int64 { return max(1, samples/10) }
+
 func randomWindow(s random.Stream, samples, i int64) window {
-	reach := max(1, samples/10)
+	reach := windowReach(samples)
 	start := s.Below(3*i, reach)
 	end := samples - s.Below(3*i+1, reach)
 	shift := s.Below(3*i+2, start+samples-end+1) - start
@@ -24,7 +27,7 @@ func randomWindow(s random.Stream, samples, i int64) window {
 
 func moveout() *workload.Workload {
 	items := param("ITEMS", 32, 16, 8)
-	stage := withCPUForm(param("STAGE", 6, 4, 5, 8))
+	stage := withCPUForm(param("STAGE", 8, 4, 5, 6))
 	return define(workload.Workload{
 		Name:    "moveout",
 		Summary: "seismic moveout and stack",
@@ -59,7 +62,7 @@ func moveoutJob(t task) (*workload.Job, error) {
 		step.Args = step.Args[1:] // the samples are a macro, which makes the stride between traces a constant
 	}
 	// The mean window is shorter than the trace by the mean of two draws.
-	terms := float64(samples-max(1, samples/10)+1) * float64(in) * float64(out)
+	terms := float64(samples-windowReach(samples)+1) * float64(in) * float64(out)
 	words := float64(in)*float64(samples) + 3*float64(out)*float64(in) + 2*float64(out)*float64(samples)
 	return &workload.Job{
 		Buffers: moveoutBuffers(t),
@@ -92,7 +95,7 @@ func moveoutBuffers(t task) []workload.Buffer {
 	}
 }
 
-// tileMoveout sizes the tuned kernel's local memory, and returns its global size.
+// tileMoveout fits the tuned kernel to the registers and local memory, and returns its global size.
 func tileMoveout(t task) (backend.Dims, error) {
 	samples, in, out := t.Size[0], t.Size[1], t.Size[2]
 	local := t.Local.At(0)
@@ -100,24 +103,35 @@ func tileMoveout(t task) (backend.Dims, error) {
 	if local%32 != 0 {
 		return nil, t.refuseLocal("a local size that is a multiple of 32")
 	}
-	// Both APIs get the 48 KiB that OpenCL has on NVIDIA's cards. The halo holds
-	// the usual shifts if that fits, and otherwise is as wide as fits.
-	tile := 32 * items
-	staged := min(t.Params.Int("STAGE"), in)
+	// A work-item's items are in runs of up to 16 from each of its traces: for as many sums, a shorter
+	// tile has less to stage. A multiprocessor's registers hold the sums of about so many samples.
+	const run, held = 16, 16384
+	traces := max(1, min(items, held/local)/run)
+	own := min(items, run, backend.CeilDiv(samples, 32))
+	tile, teams, reach := 32*own, local/32, windowReach(samples)
+
+	// Both APIs get the 48 KiB that OpenCL has on NVIDIA's cards. It holds a tile of zeros, and for each staged
+	// trace three words of each window. A halo of whole cache lines makes the loads aligned.
+	room := min(t.device.LocalMemBytes, 48<<10)/4 - tile - 32
+	windows := 3 * teams * traces
+	halo := max(0, min(backend.CeilDiv(reach, 32), (room-windows-tile)/64)) * 32
+	span := tile + 2*halo
+	// A work-item has registers for 24 samples on their way to local memory.
+	staged := max(1, min(t.Params.Int("STAGE"), in, room/(span+windows), 24*local/min(span, samples)))
+
 	t.macro("SAMPLES", samples)
+	t.macro("REACH", reach)
+	t.macro("OWN", own)
+	t.macro("TRACES", traces)
+	t.macro("HALO", halo)
 	t.macro("STAGED", staged)
-	room := (min(t.device.LocalMemBytes, 48<<10)-64)/4/staged - 2*local/32
-	t.macro("HALO", max(0, min(samples/10+3, (room-tile)/2))/4*4)
-	// Windows usually start in a work-item's first EDGE samples, and end in its last.
-	t.macro("EDGE", min(backend.CeilDiv(samples/10, 32), items))
-	// BLOCKS leaves a work-item four registers for each of its samples.
-	t.macro("BLOCKS", max(1, 16384/items/local))
+	t.macro("BLOCKS", max(1, held/(items*local)))
 	if samples%4 == 0 {
 		t.macro("VECTOR", "float4")
 	} else {
 		t.macro("VECTOR", "float")
 	}
-	return t.groups(product(backend.CeilDiv(samples, tile), backend.CeilDiv(out, local/32))), nil
+	return t.groups(product(backend.CeilDiv(samples, tile), backend.CeilDiv(out, teams*traces))), nil
 }
 
 // stackTraces is the reference, summed in float64.
