@@ -1,11 +1,16 @@
 package builtin
 
 import (
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/results"
 	"github.com/twinbench/twinbench/workload"
 )
 
 func copyWorkload() *workload.Workload {
+	items := param("ITEMS", 1, 2, 4, 8)
+	items.Suits = func(value string, device backend.Info) bool {
+		return !isCPU(device) || value == "2" // with one, a turn of the loop moves less than the naive kernel's can
+	}
 	return define(workload.Workload{
 		Name:    "copy",
 		Summary: "memory bandwidth: a = b",
@@ -13,7 +18,7 @@ func copyWorkload() *workload.Workload {
 		Sizes:   streamSizes,
 		Variants: []workload.Variant{
 			{Name: naive, Locals: locals(256, 128, 512), Params: params(realParam)},
-			{Name: tuned, Locals: locals(1024, 256, 512), Params: params(realParam, param("ITEMS", 1, 2, 4, 8))},
+			{Name: tuned, Locals: locals(1024, 256, 512), Params: params(realParam, items)},
 		},
 	}, byReal(copyJob[float32], copyJob[float64]))
 }
