@@ -22,6 +22,7 @@ func (g *group) answer() []string {
 	best := g.bestVariants()
 	for i := 1; i < len(g.sides); i++ {
 		points = append(points, g.speedPoints(best, i)...)
+		points = append(points, g.energyPoints(i)...)
 	}
 	for _, text := range some(g.rooflineNotes(), pageNames) {
 		points = append(points, asSentence(text))

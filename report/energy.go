@@ -149,9 +149,46 @@ func (g *group) writeEnergy(out *strings.Builder, lines []*line) {
 	}
 }
 
-// energySection is empty unless energy was asked for.
-func (g *group) energySection() section {
-	s := section{Title: "Energy of one launch on " + g.title(), Points: g.energyNotes()}
+// energyPoints says where a side or the baseline uses less energy, for the opening of a page.
+func (g *group) energyPoints(i int) []string {
+	places := map[results.Verdict][]string{}
+	compared := 0
+	for _, l := range g.lines {
+		if best := g.thriftiest(l); best != nil && best[0] != nil && best[i] != nil {
+			ratio := energyRatio(best[i], best[0])
+			place := fmt.Sprintf("%s (%.2f×)", l.subject, max(ratio.Value, 1/ratio.Value))
+			places[ratio.Verdict()] = append(places[ratio.Verdict()], place)
+			compared++
+		}
+	}
+	var points []string
+	wins := func(v results.Verdict, winner, loser int) {
+		if places[v] != nil {
+			points = append(points, fmt.Sprintf("%s uses less energy than %s at %s.",
+				g.label(winner), g.label(loser), strings.Join(some(places[v], pageNames), ", ")))
+		}
+	}
+	count := func(v results.Verdict, format string) {
+		if n := len(places[v]); n > 0 {
+			points = append(points, fmt.Sprintf(format, g.label(0), g.label(i), n, units.Count(compared, "comparison")))
+		}
+	}
+	wins(results.Slower, 0, i)
+	wins(results.Faster, i, 0)
+	count(results.Same, "%s and %s are within 2%% of each other's energy in %d of %s.")
+	count(results.Unclear, "It is unclear whether %s or %s uses less energy in %d of %s.")
+	return points
+}
+
+// energySection is empty unless energy was asked for. Its title has no cache state, which is that of the timing alone.
+func (g *group) energySection(nameCards bool) section {
+	s := section{Title: "Energy of one launch"}
+	if nameCards {
+		s.Title += " on " + g.cards()
+	}
+	for _, note := range g.energyNotes() {
+		s.Points = append(s.Points, asSentence(note))
+	}
 	if t := g.energyTable(g.lines); len(t.Rows) > 0 {
 		s.Tables = []table.Table{t}
 	}

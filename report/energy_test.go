@@ -30,7 +30,14 @@ func TestEnergyIsShownWithAVerdictThatNamesTheAPI(t *testing.T) {
 		contains(t, text, "a v 100 200.0 mJ ±1.0% 500 W 128 250.0 mJ ±1.0% 500 W 128 1.250 ±0.005 CUDA uses less",
 			"64 1.960 J ±1.0% 500 W 128 0.980 ±0.043 unclear", "idle power: 75.0 W on card", "the whole card")
 	}
-	contains(t, markdownOf(t, rows), "Energy of one launch", "CUDA uses less", "idle power: 75.0 W")
+	page := markdownOf(t, rows)
+	contains(t, page, "Energy of one launch", "CUDA uses less", "Idle power: 75.0 W")
+	opening, energy, _ := strings.Cut(page, "Energy of one launch")
+	contains(t, opening, "CUDA uses less energy than OpenCL at a v 100 (1.25×).",
+		"It is unclear whether CUDA or OpenCL uses less energy in 1 of 2 comparisons.")
+	if heading, _, _ := strings.Cut(energy, "\n"); heading != "" {
+		t.Errorf("the heading goes on with %q, and the cache's state is not that of the timing", heading)
+	}
 }
 
 func TestEnergyIsMentionedOnlyWhereItWasAskedFor(t *testing.T) {

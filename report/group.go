@@ -134,7 +134,9 @@ func (g *group) label(i int) string {
 }
 
 // title names the group's hardware and settings.
-func (g *group) title() string {
+func (g *group) title() string { return g.cards() + "; " + g.mode }
+
+func (g *group) cards() string {
 	var cards []string
 	for _, sides := range groupBy(g.sides, func(s side) string { return s.card }) {
 		var ids []string
@@ -143,7 +145,7 @@ func (g *group) title() string {
 		}
 		cards = append(cards, fmt.Sprintf("%s (%s)", sides[0].name, strings.Join(ids, ", ")))
 	}
-	return strings.Join(cards, " and ") + "; " + g.mode
+	return strings.Join(cards, " and ")
 }
 
 // bestVariants returns one line for each workload, size and problem, with all its variants competing.

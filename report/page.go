@@ -34,7 +34,7 @@ func NewPage(rows []results.Row) *Page {
 	p := new(Page)
 	for _, g := range shown {
 		p.add(section{Title: g.title(), Points: g.answer(), Tables: []table.Table{g.table(g.lines, false)}})
-		p.add(g.energySection())
+		p.add(g.energySection(len(shown) > 1))
 	}
 	if hidden := len(all) - len(shown); hidden > 0 {
 		point := fmt.Sprintf("%d more cards or settings are left out.", hidden)

@@ -16,7 +16,7 @@ type Table struct {
 	Rows   [][]string
 }
 
-var quantity = regexp.MustCompile(`^[-+]?\d[\d.]*(%| ?\S*)$`)
+var quantity = regexp.MustCompile(`^[-+]?\d[\d.]*(%| ?\S*)( ±\S+)?$`)
 
 // Numeric reports whether a column holds mostly quantities, and so is aligned to the right.
 func (t Table) Numeric(column int) bool {
