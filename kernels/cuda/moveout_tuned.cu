@@ -16,18 +16,25 @@
 #define LOADERS (LOCAL_X / STAGED) // of each staged trace
 #define LOADS ((SPAN / WIDTH + LOADERS - 1) / LOADERS)
 
-// A window is known by the byte where it starts among the staged samples. Empty and odd ones point at zeros after those.
+// A window is two words. Its offset is the byte where it starts among the staged samples; empty and odd ones point at zeros
+// after those. Its bounds have its start in the tile and, in the upper half if the tile tests it, its end. Both are read in fours.
 #define EMPTY (4 * STAGED * SPAN)
 #define ODD (EMPTY + 4)
+#define PADDED ((WINDOWS + 3) / 4 * 4)
+#define FOUR(words) ((const int4 *)words[team])[w / 4]
+#define PART(four, i) (i == 0 ? four.x : i == 1 ? four.y : i == 2 ? four.z : four.w)
 
 // ADD_STAGED adds this thread's samples within its team's windows. The loads are volatile, so that the
 // compiler does not move each under its test, where the sum would have to wait for it.
-#define ADD_STAGED(test_from, test_to) UNROLL for (int w = 0; w < WINDOWS; w++) {                \
-    const int offset = offsets[team][w], from = froms[team][w] - lane, to = tos[team][w] - lane; \
-    highest = max(highest, offset);                                                              \
-    UNROLL for (int k = 0; k < OWN; k++) {                                                       \
-        const float v = ((const volatile float *)(lanes + offset))[32 * k];                      \
-        if ((!test_from || STARTED) && (!test_to || NOT_ENDED)) ADD(w % TRACES, k, v); } }
+#define ADD_STAGED(test_from, test_to) UNROLL for (int w = 0; w < WINDOWS; w += 4) {        \
+    const int4 four_offsets = FOUR(offsets), four_bounds = FOUR(bounds);                    \
+    UNROLL for (int i = 0; i < 4 && w + i < WINDOWS; i++) {                                 \
+        const int offset = PART(four_offsets, i), both = PART(four_bounds, i);              \
+        const int from = (test_to ? both & 0xffff : both) - lane, to = (both >> 16) - lane; \
+        highest = max(highest, offset);                                                     \
+        UNROLL for (int k = 0; k < OWN; k++) {                                              \
+            const float v = ((const volatile float *)(lanes + offset))[32 * k];             \
+            if ((!test_from || STARTED) && (!test_to || NOT_ENDED)) ADD((w + i) % TRACES, k, v); } } }
 #define STARTED (32 * k >= REACH || 32 * k >= from)
 #define NOT_ENDED (32 * k + 32 <= FIRST_END || 32 * k < to)
 #define ADD(t, k, v) sum[t][k] += v, squares[t][k] = fmaf(v, v, squares[t][k])
@@ -41,16 +48,15 @@
 #define AHEAD ((const VECTOR *)(prestack + ahead * SAMPLES + (first - HALO)))
 #define FETCH                                                         \
     EACH_LOAD(next[l] = AHEAD[(INDEX)loaded * (SAMPLES / WIDTH) + v]) \
-    next_start = start[window + ahead], next_count = count[window + ahead], next_shift = shift[window + ahead];
+    if (lane < WINDOWS) next_start = start[window + ahead], next_count = count[window + ahead], next_shift = shift[window + ahead];
 
 extern "C" __global__ void __launch_bounds__(LOCAL_X, BLOCKS)
 moveout(INDEX traces_in, INDEX traces_out, const float *__restrict__ prestack,
         const int *__restrict__ start, const int *__restrict__ count, const int *__restrict__ shift,
         float *__restrict__ stack, float *__restrict__ power) {
     __shared__ VECTOR staged[(STAGED * SPAN + TILE + 4) / WIDTH];
-    __shared__ int offsets[TEAMS][WINDOWS] __attribute__((aligned(16)));
-    __shared__ int froms[TEAMS][WINDOWS] __attribute__((aligned(16)));
-    __shared__ int tos[TEAMS][WINDOWS] __attribute__((aligned(16)));
+    __shared__ int offsets[TEAMS][PADDED] __attribute__((aligned(16)));
+    __shared__ int bounds[TEAMS][PADDED] __attribute__((aligned(16)));
     const int item = threadIdx.x, lane = item % 32, team = item / 32, loaded = item / LOADERS;
     const bool loads = LOCAL_X % STAGED == 0 || loaded < STAGED;
     const INDEX groups = (traces_out + TEAMS * TRACES - 1) / (TEAMS * TRACES), j = (blockIdx.x % groups * TEAMS + team) * TRACES;
@@ -58,7 +64,7 @@ moveout(INDEX traces_in, INDEX traces_out, const float *__restrict__ prestack,
     const int order = blockIdx.x / groups, first = (order % 2 ? TILES - 1 - order / 2 : order / 2) * TILE;
     const bool has_starts = first < REACH, has_ends = first > SAMPLES - REACH - TILE;
     // The first threads of a team each prepare one of its windows.
-    const INDEX window = min(j + lane % TRACES, traces_out - 1) * traces_in + lane % WINDOWS / TRACES;
+    const INDEX window = min(j + lane % TRACES, traces_out - 1) * traces_in + lane / TRACES;
     const char *lanes = (const char *)staged + 4 * lane;
     float sum[TRACES][OWN] = {{0}}, squares[TRACES][OWN] = {{0}};
     float *zeros = (float *)staged + STAGED * SPAN;
@@ -80,7 +86,7 @@ moveout(INDEX traces_in, INDEX traces_out, const float *__restrict__ prestack,
         const int offset = empty ? EMPTY : odd ? ODD : 4 * (lane / TRACES * SPAN + HALO + next_shift);
         __syncthreads();
         EACH_LOAD(staged[loaded * (SPAN / WIDTH) + v] = next[l])
-        if (lane < WINDOWS) offsets[team][lane] = offset, froms[team][lane] = from, tos[team][lane] = to;
+        if (lane < WINDOWS) offsets[team][lane] = offset, bounds[team][lane] = has_ends ? (unsigned)to << 16 | min(from, TILE) : from;
         ahead = min(done + STAGED, traces_in - STAGED);
         FETCH
         __syncthreads();
@@ -93,11 +99,10 @@ moveout(INDEX traces_in, INDEX traces_out, const float *__restrict__ prestack,
         // The odd windows, if there are any.
 #pragma unroll 1
         for (int s = 0; highest == ODD && s < STAGED; s++) UNROLL for (int t = 0; t < TRACES; t++) {
-            const int w = s * TRACES + t;
-            if (offsets[team][w] != ODD) continue;
-            const int moved = shift[min(j + t, traces_out - 1) * traces_in + x + s];
-            const float *from_trace = prestack + ((x + s) * SAMPLES + first + lane + moved);
-            const int from = froms[team][w] - lane, to = tos[team][w] - lane;
+            if (offsets[team][s * TRACES + t] != ODD) continue;
+            const INDEX w = min(j + t, traces_out - 1) * traces_in + x + s;
+            const float *from_trace = prestack + ((x + s) * SAMPLES + first + lane + shift[w]);
+            const int from = start[w] - first - lane, to = from + count[w];
             UNROLL for (int k = 0; k < OWN; k++) if (32 * k >= from && 32 * k < to) {
                 const float v = from_trace[32 * k];
                 ADD(t, k, v);

@@ -132,7 +132,7 @@ func TestFingerprintsAreThoseOfStoredResults(t *testing.T) {
 			fmt.Fprint(hash, w.Fingerprint(v.Name, backend.CUDA), w.Fingerprint(v.Name, backend.OpenCL))
 		}
 	}
-	if got, want := fmt.Sprintf("%.8x", hash.Sum(nil)), "e69326d75647e7de"; got != want {
+	if got, want := fmt.Sprintf("%.8x", hash.Sum(nil)), "84f481c9d1a73117"; got != want {
 		t.Errorf("the fingerprints hash to %s, want %s", got, want)
 	}
 }

@@ -110,10 +110,10 @@ func tileMoveout(t task) (backend.Dims, error) {
 	own := min(items, run, backend.CeilDiv(samples, 32))
 	tile, teams, reach := 32*own, local/32, windowReach(samples)
 
-	// Both APIs get the 48 KiB that OpenCL has on NVIDIA's cards. It holds a tile of zeros, and for each staged
-	// trace three words of each window. A halo of whole cache lines makes the loads aligned.
-	room := min(t.device.LocalMemBytes, 48<<10)/4 - tile - 32
-	windows := 3 * teams * traces
+	// Both APIs get the 48 KiB that OpenCL has on NVIDIA's cards. It holds a tile of zeros, some padding, and
+	// for each staged trace two words of each window. A halo of whole cache lines makes the loads aligned.
+	room := min(t.device.LocalMemBytes, 48<<10)/4 - tile - 32 - 6*teams
+	windows := 2 * teams * traces
 	halo := max(0, min(backend.CeilDiv(reach, 32), (room-windows-tile)/64)) * 32
 	span := tile + 2*halo
 	// A work-item has registers for 24 samples on their way to local memory.
