@@ -85,6 +85,11 @@ func (g *group) winsPoint(winner, loser int, wins []gap) string {
 	if len(g.sides) > 2 {
 		claim += " than " + g.label(loser)
 	}
+	return claimAt(claim, wins)
+}
+
+// claimAt ends a claim with the lines where it holds, and by what factor.
+func claimAt(claim string, wins []gap) string {
 	var places []string
 	for _, d := range wins {
 		places = append(places, fmt.Sprintf("%s (%.2f×)", d.line.subject, d.factor()))

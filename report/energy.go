@@ -149,28 +149,30 @@ func (g *group) writeEnergy(out *strings.Builder, lines []*line) {
 	}
 }
 
-// energyPoints says where a side or the baseline uses less energy, for the opening of a page.
-func (g *group) energyPoints(i int) []string {
-	places := map[results.Verdict][]string{}
-	compared := 0
+// energyGaps returns a side's gaps in energy, in the order of the lines.
+func (g *group) energyGaps(side int) []gap {
+	var gaps []gap
 	for _, l := range g.lines {
-		if best := g.thriftiest(l); best != nil && best[0] != nil && best[i] != nil {
-			ratio := energyRatio(best[i], best[0])
-			place := fmt.Sprintf("%s (%.2f×)", l.subject, max(ratio.Value, 1/ratio.Value))
-			places[ratio.Verdict()] = append(places[ratio.Verdict()], place)
-			compared++
+		if best := g.thriftiest(l); best != nil && best[0] != nil && best[side] != nil {
+			gaps = append(gaps, gap{line: l, side: side, ratio: energyRatio(best[side], best[0])})
 		}
 	}
+	return gaps
+}
+
+// energyPoints says where a side or the baseline uses less energy, for the opening of a page.
+func (g *group) energyPoints(i int) []string {
+	gaps := g.energyGaps(i)
 	var points []string
 	wins := func(v results.Verdict, winner, loser int) {
-		if places[v] != nil {
-			points = append(points, fmt.Sprintf("%s uses less energy than %s at %s.",
-				g.label(winner), g.label(loser), strings.Join(some(places[v], pageNames), ", ")))
+		if won := withVerdict(gaps, v); won != nil {
+			points = append(points, claimAt(g.label(winner)+" uses less energy than "+g.label(loser), won))
 		}
 	}
 	count := func(v results.Verdict, format string) {
-		if n := len(places[v]); n > 0 {
-			points = append(points, fmt.Sprintf(format, g.label(0), g.label(i), n, units.Count(compared, "comparison")))
+		if n := len(withVerdict(gaps, v)); n > 0 {
+			compared := units.Count(len(gaps), "comparison")
+			points = append(points, fmt.Sprintf(format, g.label(0), g.label(i), n, compared))
 		}
 	}
 	wins(results.Slower, 0, i)

@@ -17,7 +17,7 @@ type gap struct {
 	ratio results.Estimate
 }
 
-// factor is the longer time over the shorter.
+// factor is the larger time, or energy, over the smaller.
 func (d gap) factor() float64 { return max(d.ratio.Value, 1/d.ratio.Value) }
 
 func (d gap) verdict() results.Verdict { return d.ratio.Verdict() }
