@@ -17,6 +17,7 @@ type history struct {
 	hostName string
 	filled   sim.Span     // by copies and fills
 	fill     *cudart.Call // the last of those
+	opener   *launch      // the first launch that was given it
 	user     *launch      // the last launch that was given it
 	earlier  *launch      // the one before that
 	taken    bool         // by a copy to the host

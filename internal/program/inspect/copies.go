@@ -48,6 +48,7 @@ func (i *inspector) noteCopy(call *cudart.Call) {
 	toHost := c.To.In == nil || c.To.In.OnHost()
 	if !failed && toHost && c.From.In != nil && !c.From.In.OnHost() && c.Bytes() > 0 {
 		i.overwrite = nil
+		i.noteReplacement(call)
 		i.noteResults(call)
 		i.noteShortCopy(call)
 		i.misled = i.misled || i.partial

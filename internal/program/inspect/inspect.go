@@ -53,6 +53,7 @@ type inspector struct {
 	refusals   []refusal
 	shortfalls []*shortfall
 	gaps       []*gap
+	early      []*earlyCopy
 	overwrite  *cudart.Call // a copy over a kernel's results, which no launch and no copy back has followed
 }
 
@@ -137,6 +138,7 @@ func (i *inspector) spellUncovered(e *cudart.UncoveredError) string {
 // conclude judges what could not be judged before the program's end.
 func (i *inspector) conclude(outcome cudart.Outcome) {
 	failed := outcome.Status != 0 && !outcome.Stopped
+	i.judgeEarlyCopies(failed)
 	i.judgeRefusals(failed)
 	i.judgeShortfalls()
 	i.addWarnings(i.report.Failed() && (i.faulted || outcome.Stopped || outcome.Status != 0))

@@ -100,6 +100,7 @@ func TestRightProgramsRaiseNoAlarm(t *testing.T) {
 		"right row":                  {"!too small"},
 		"right result for each warp": {"note: d_x[1000]: 968 elements never written"},
 		"right but overwritten":      {"is the wrong way round: it overwrites d_x after its last kernel"},
+		"right but early":            {"note: cudaMemcpy at @early takes d_x before", "and cudaMemcpy at @back"},
 		"right but for a sizeof":     {"too short: sizeof(d_x) is the 8 bytes of a pointer"},
 		"right in two steps":         {"note: d_x[1000]: 500 elements never written"},
 		"right retry":                {"failed, and the program saw that: the block has 2048 threads"},
@@ -159,7 +160,13 @@ var mistakes = map[string][]string{
 	"rounded down variable":   {"a part of table: bytes 3072 to 3999", "cause: the grid is rounded down: n is 1000"},
 	"half by its test":        {"n is 1000, and only 500 are written", "!too small"},
 	"failed launch":           {"@failed", "failed unnoticed", "2048 threads", "should have written them, and never ran"},
-	"never launched":          {"wrong: cudaMemcpy at @back", "takes 4000 bytes of d_x that nothing wrote"},
+	"never launched":          {"wrong: cudaMemcpy at @back", "takes 4000 bytes of d_x that nothing wrote", "is missing"},
+
+	"copy first":               {"wrong: cudaMemcpy at @back", "too early: fill, launched at @late", "!no kernel that"},
+	"copy first in a loop":     {"wrong: cudaMemcpy at @back", "too early"},
+	"copy first and elsewhere": {"wrong: cudaMemcpy at @back", "too early"},
+	"copy first and a part":    {"wrong: cudaMemcpy at @back", "too early"},
+	"copy first and fail":      {"wrong: cudaMemcpy at @back", "too early"},
 
 	"host pointer":             {"@twice", "cause: the launch passes a host pointer as x", "!null"},
 	"host pointer in a struct": {"cause: the launch passes a host pointer as view.data"},

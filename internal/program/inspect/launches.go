@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ func (i *inspector) launchOf(asked *cudart.Launch) *launch {
 	l := &launch{Launch: asked, inspector: i, site: s}
 	for _, pointer := range asked.Pointers {
 		if h := i.historyOf(pointer.In.Allocation); h.user != l {
-			h.earlier, h.user = h.user, l
+			h.opener, h.earlier, h.user = cmp.Or(h.opener, l), h.user, l
 		}
 	}
 	return l

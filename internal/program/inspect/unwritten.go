@@ -45,7 +45,7 @@ func (i *inspector) noteResults(call *cudart.Call) {
 	switch {
 	case g.Count == 0:
 	case whole && (g.user == nil || !g.user.appends()):
-		i.explainUntouched(g, b)
+		i.explainUntouched(call, g, b)
 	case ignoresPitch(c, c.From) && !i.misled:
 		i.explainPadding(g, b)
 	case packed && !i.misled && !g.blameShortGrid(b, copied) && len(i.gaps) < mostNotes:
@@ -72,8 +72,8 @@ func unwrittenIn(b buffer, span sim.Span) diagnose.Mistake {
 	return m
 }
 
-// explainUntouched fails a copy of which nothing was written.
-func (i *inspector) explainUntouched(g *gap, b buffer) {
+// explainUntouched fails a copy of which nothing was written, unless the rest of the run may yet excuse it.
+func (i *inspector) explainUntouched(call *cudart.Call, g *gap, b buffer) {
 	if g.user != nil && g.user.site.Status != "" {
 		g.addToUser()
 		return
@@ -86,7 +86,6 @@ func (i *inspector) explainUntouched(g *gap, b buffer) {
 	if b.element.IsVoid() { // so its elements are only bytes
 		g.Buffer, g.Cause = "", fmt.Sprintf("the copy takes %d bytes of %s that nothing wrote", g.Count, b.name)
 	}
-	e.add(g.Mistake)
 	h := i.historyOf(g.buffer)
 	refused := slices.IndexFunc(i.refusals, func(r refusal) bool { return r.launch != nil })
 	switch {
@@ -97,8 +96,10 @@ func (i *inspector) explainUntouched(g *gap, b buffer) {
 	case refused >= 0:
 		e.possibly("%s, should have written them, and never ran", i.refusals[refused].launch.site.Subject)
 	default:
-		e.possibly("a launch is missing, or this is the wrong buffer: no kernel that ran was given %s", b.name)
+		i.early = append(i.early, &earlyCopy{Copy: call.Copy, entry: e, mistake: g.Mistake, name: b.name})
+		return
 	}
+	e.add(g.Mistake)
 }
 
 // ignoresPitch reports whether a plain copy has just the bytes of pitched memory's rows, without their padding.

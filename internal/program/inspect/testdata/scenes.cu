@@ -114,6 +114,11 @@ int main(int argc, char **argv) {
     SCENE("right row") { plane<<<4, 256>>>(d_x, n, 1); back(d_x, n); }
     SCENE("right result for each warp") { fillEvery<<<4, 256>>>(d_x, 32, n); back(d_x, n); }
     SCENE("right but overwritten") { fill<<<4, 256>>>(d_x, n); cudaMemcpy(d_x, host, 4 * n, cudaMemcpyHostToDevice); }
+    SCENE("right but early") {
+        cudaMemcpy(host, d_x, 4 * n, cudaMemcpyDeviceToHost); // @early
+        fill<<<4, 256>>>(d_x, n);
+        back(d_x, n);
+    }
     SCENE("right retry") {
         for (int block = 2048; fill<<<1, block>>>(d_x, n), cudaGetLastError() != cudaSuccess;) block /= 2;
     }
@@ -168,6 +173,20 @@ int main(int argc, char **argv) {
     SCENE("long fill") cudaMemset(d_x, 0, n * sizeof(double));
     SCENE("failed launch") { fill<<<1, 2048>>>(d_x, n); back(d_x, n); } // @failed
     SCENE("never launched") { fill<<<4, 256>>>(zeros(n), n); back(d_x, n); }
+    SCENE("copy first") { back(d_x, n); fill<<<4, 256>>>(d_x, n); } // @late
+    SCENE("copy first in a loop") for (int i = 0; i < argc; i++) { back(d_x, n); fill<<<4, 256>>>(d_x, n); }
+    SCENE("copy first and elsewhere") {
+        back(d_x, n);
+        fill<<<4, 256>>>(d_x, n);
+        cudaMemcpy(malloc(4 * n), d_x, 4 * n, cudaMemcpyDeviceToHost);
+    }
+    SCENE("copy first and a part") { back(d_x, n); fill<<<4, 256>>>(d_x, n); cudaMemcpy(host, d_x, 40, cudaMemcpyDefault); }
+    SCENE("copy first and fail") {
+        back(d_x, n);
+        fill<<<4, 256>>>(d_x, n);
+        cudaMemcpy(host, d_x, 4 * n, cudaMemcpyDeviceToHost);
+        return 1;
+    }
     SCENE("host pointer") twice<<<4, 256>>>((float *)calloc(n, 4), n);
     SCENE("host pointer in a struct") clear<<<4, 256>>>(View{host, n});
     SCENE("shallow copy") {
