@@ -20,6 +20,8 @@ type history struct {
 	opener   *launch      // the first launch that was given it
 	user     *launch      // the last launch that was given it
 	earlier  *launch      // the one before that
+	finder   *launch      // the first that found it unwritten
+	writer   *launch      // the one before the finder, which should have written it
 	taken    bool         // by a copy to the host
 	tail     sim.Span     // that the last launch of very few blocks touched
 }

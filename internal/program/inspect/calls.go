@@ -159,3 +159,13 @@ func (i *inspector) noteCrash(outcome cudart.Outcome) {
 		e.Reasons = addOnce(e.Reasons, b.origin)
 	}
 }
+
+// refusedLaunch returns the first launch that never ran, or nil.
+func (i *inspector) refusedLaunch() *launch {
+	for _, r := range i.refusals {
+		if r.launch != nil {
+			return r.launch
+		}
+	}
+	return nil
+}

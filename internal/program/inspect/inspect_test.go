@@ -139,6 +139,11 @@ var mistakes = map[string][]string{
 	"shared":             {"too little dynamic shared memory: its third value is 64 bytes, and the kernel reaches 256"},
 	"dangling":           {"undefined_behavior: the compiler warned: @pair: returning pointer", "!wrong: the source"},
 
+	"global as grid and off by one": {"bounds test is wrong too", "!no bounds test", "!24 still"},
+	"test of either axis":           {"cause: the size was rounded up", "bounds test lets some", "!no bounds test"},
+	"test of one axis":              {"cause: the size was rounded up", "bounds test lets some", "!no bounds test"},
+	"test that wraps":               {"out_of_bounds_write", "!cause:", "!no bounds test"},
+
 	"rounded down": {
 		"launched at @down", "unwritten_output: out[1000]: 232 elements never written, first at index 768",
 		"cause: the grid is rounded down: n is 1000", "!note: d_x",
@@ -161,6 +166,9 @@ var mistakes = map[string][]string{
 	"half by its test":        {"n is 1000, and only 500 are written", "!too small"},
 	"failed launch":           {"@failed", "failed unnoticed", "2048 threads", "should have written them, and never ran"},
 	"never launched":          {"wrong: cudaMemcpy at @back", "takes 4000 bytes of d_x that nothing wrote", "is missing"},
+
+	"failed launch and read": {"launched at @refused, should have written x, and never ran"},
+	"no copy and read twice": {"wrong: twice", "a copy to x is missing", "!should have written"},
 
 	"copy first":               {"wrong: cudaMemcpy at @back", "too early: fill, launched at @late", "!no kernel that"},
 	"copy first in a loop":     {"wrong: cudaMemcpy at @back", "too early"},

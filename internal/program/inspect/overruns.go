@@ -18,9 +18,10 @@ import (
 // overrun is a buffer that a launch goes past the end of.
 type overrun struct {
 	buffer
-	reach   int64 // the elements that it would need
-	dense   bool  // the overrun starts at its end, and has hardly any holes
-	spoiled bool  // an index had overflowed or lost bits
+	by      sim.Site // the first thread that was seen to do it
+	reach   int64    // the elements that it would need
+	dense   bool     // the overrun starts at its end, and has hardly any holes
+	spoiled bool     // an index had overflowed or lost bits
 }
 
 func (l *launch) overrunsIn(findings []sim.Finding) []overrun {
@@ -31,7 +32,7 @@ func (l *launch) overrunsIn(findings []sim.Finding) []overrun {
 			continue
 		}
 		m := l.diagnose(group...).Mistakes[0]
-		o := overrun{buffer: b, reach: m.Last + 1, spoiled: group[0].Cause != nil}
+		o := overrun{buffer: b, by: group[0].At, reach: m.Last + 1, spoiled: group[0].Cause != nil}
 		o.dense = m.First <= b.length() && 2*m.Count >= o.reach-b.length()
 		i := slices.IndexFunc(overruns, func(other overrun) bool { return other.Allocation == b.Allocation })
 		if i < 0 {
@@ -111,11 +112,19 @@ func (l *launch) blameGlobalSize(overruns []overrun) bool {
 	text := fmt.Sprintf(format, diagnose.TooMany.Spell(l.threads(), product(needed)), evidence)
 	l.blame(text, needed, proven)
 	enough := backend.Geometry{Global: geometryOf(needed, sim.Dim3{1, 1, 1}).Global, Local: l.Block[:]}
-	if enough.Launched().Product() > product(needed) {
-		if result, _ := l.try(dim3(enough.Groups()), l.Block); overrunsAny(result, overruns) {
-			l.site.cause("the kernel has no bounds test either: with %s, the last %d still overrun",
-				spellGeometry(enough.Groups(), l.site.Geometry.Local), enough.Launched().Product()-product(needed))
-		}
+	spare, grid := enough.Launched().Product()-product(needed), dim3(enough.Groups())
+	if spare == 0 {
+		return true
+	}
+	if result, _ := l.try(grid, l.Block); !overrunsAny(result, overruns) {
+		return true
+	}
+	shape := spellGeometry(enough.Groups(), l.site.Geometry.Local)
+	switch lacks, known := l.lacksTest(grid, overruns); {
+	case lacks:
+		l.site.cause("the kernel has no bounds test either: with %s, the last %d still overrun", shape, spare)
+	case known:
+		l.site.cause("the kernel's bounds test is wrong too: with %s, it still overruns", shape)
 	}
 	return true
 }
@@ -141,58 +150,6 @@ func (l *launch) globalSizeAsGrid(overruns []overrun) (needed sim.Dim3, evidence
 		return l.Grid, c.String()
 	}
 	return sim.Dim3{}, ""
-}
-
-// blameSpareThreads looks for a grid that is rounded up, and whose spare threads do as the others do.
-func (l *launch) blameSpareThreads(overruns []overrun) bool {
-	for _, needed := range l.sizesRoundedUp(overruns) {
-		// With a test, a larger grid would reach no further.
-		larger := l.Grid
-		for axis := range larger {
-			larger[axis] += min(l.Block[axis]-1, 1)
-		}
-		result, _ := l.try(larger, l.Block)
-		further := func(o overrun) bool { return o.Allocation == overruns[0].Allocation && o.reach > overruns[0].reach }
-		if !slices.ContainsFunc(l.overrunsIn(result.Findings), further) {
-			return false
-		}
-		if fits, proven := l.fitsExactly(needed, overruns); fits {
-			l.blame(diagnose.SpareItems.Spell(l.threads(), product(needed)), needed, proven)
-			return true
-		}
-	}
-	return false
-}
-
-// mostSizes bounds the experiments on one launch.
-const mostSizes = 4
-
-// sizesRoundedUp returns the work-items that the grid would be the rounding of, and that divide a buffer's length.
-func (l *launch) sizesRoundedUp(overruns []overrun) []sim.Dim3 {
-	length := overruns[0].length()
-	values := []int64{length}
-	for _, c := range l.counts() {
-		values = append(values, c.value)
-	}
-	sizes := []sim.Dim3{{1, 1, 1}}
-	for axis := range l.Grid {
-		launched := l.Grid[axis] * l.Block[axis]
-		var next []sim.Dim3
-		for _, value := range append(slices.Clone(values), launched) {
-			for _, size := range sizes {
-				size[axis] = value
-				// The usual n/block + 1 has a whole block to spare.
-				if value <= launched && value >= launched-l.Block[axis] && value > 0 && !slices.Contains(next, size) {
-					next = append(next, size)
-				}
-			}
-		}
-		sizes = next
-	}
-	sizes = slices.DeleteFunc(sizes, func(size sim.Dim3) bool {
-		return product(size) == l.threads() || length%product(size) != 0
-	})
-	return sizes[:min(len(sizes), mostSizes)]
 }
 
 func (l *launch) blame(text string, needed sim.Dim3, proven bool) {

@@ -70,12 +70,8 @@ func (l *launch) explainUnset(findings []sim.Finding) {
 		}
 		h := l.historyOf(b.Allocation.Allocation)
 		switch {
-		case h.fill == nil && h.earlier != nil && h.earlier.site != l.site:
-			l.site.possibly("%s, should have written all of %s, which the host never filled",
-				h.earlier.site.Subject, b.name)
 		case h.fill == nil:
-			l.site.possibly("a copy to %s is missing, or a cudaMemset: the host never filled it, and %s does not",
-				b.name, b.Made.Name)
+			l.explainUnfilled(h, b)
 		case h.fill.Error != cudart.Success:
 			l.site.cause("%s should have filled %s, and failed", l.source.spellCall(h.fill), b.name)
 		case ignoresPitch(h.fill.Copy, h.fill.Copy.To):
@@ -84,6 +80,24 @@ func (l *launch) explainUnset(findings []sim.Finding) {
 			l.site.possibly("%s is too short: it filled %d of the %d bytes of %s%s", l.source.spellCall(h.fill),
 				h.filled.To, b.Size(), b.name, withoutSizeof(h.filled.To, b.Size(), b.stride))
 		}
+	}
+}
+
+// explainUnfilled looks for what should have written memory that the host never filled. A launch that has itself found
+// the memory unwritten is no suspect.
+func (l *launch) explainUnfilled(h *history, b buffer) {
+	if h.finder == nil {
+		h.finder, h.writer = l, h.earlier
+	}
+	switch refused := l.refusedLaunch(); {
+	case h.writer != nil && h.writer.site != l.site:
+		l.site.possibly("%s, should have written all of %s, which the host never filled", h.writer.site.Subject, b.name)
+	case refused != nil:
+		l.site.possibly("%s, should have written %s, and never ran; or a copy to it is missing",
+			refused.site.Subject, b.name)
+	default:
+		l.site.possibly("a copy to %s is missing, or a cudaMemset: the host never filled it, and %s does not",
+			b.name, b.Made.Name)
 	}
 }
 

@@ -87,14 +87,13 @@ func (i *inspector) explainUntouched(call *cudart.Call, g *gap, b buffer) {
 		g.Buffer, g.Cause = "", fmt.Sprintf("the copy takes %d bytes of %s that nothing wrote", g.Count, b.name)
 	}
 	h := i.historyOf(g.buffer)
-	refused := slices.IndexFunc(i.refusals, func(r refusal) bool { return r.launch != nil })
-	switch {
+	switch refused := i.refusedLaunch(); {
 	case g.user != nil:
 		e.possibly("%s, should have written them: it is the last that was given %s", g.user.site.Subject, b.name)
 	case h.fill != nil && h.fill.Error != cudart.Success:
 		e.cause("%s should have filled %s, and failed", i.source.spellCall(h.fill), b.name)
-	case refused >= 0:
-		e.possibly("%s, should have written them, and never ran", i.refusals[refused].launch.site.Subject)
+	case refused != nil:
+		e.possibly("%s, should have written them, and never ran", refused.site.Subject)
 	default:
 		i.early = append(i.early, &earlyCopy{Copy: call.Copy, entry: e, mistake: g.Mistake, name: b.name})
 		return

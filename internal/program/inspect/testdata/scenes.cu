@@ -43,6 +43,21 @@ __global__ void plane(float *out, int width, int height) {
 
 __global__ void planeAll(float *out, int width, int height) { out[(blockIdx.y * blockDim.y + threadIdx.y) * width + ID] = height; }
 
+__global__ void planeEither(float *out, int width, int height) {
+    int x = ID, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < width || y < height) out[y * width + x] = x;
+}
+
+__global__ void planeColumns(float *out, int width, int height) {
+    if (ID < width) out[(blockIdx.y * blockDim.y + threadIdx.y) * width + ID] = height;
+}
+
+// The second test wraps around when a block has more than n threads.
+__global__ void fillTwo(float *out, int n) {
+    if (ID < n) out[ID] = 1;
+    if (ID < n - blockDim.x) out[ID + blockDim.x] = 2;
+}
+
 __global__ void reverse(float *x) {
     extern __shared__ float tile[];
     tile[threadIdx.x] = x[threadIdx.x];
@@ -124,6 +139,10 @@ int main(int argc, char **argv) {
     }
 
     SCENE("global as grid") fillAll<<<n, 64>>>(d_x); // @global
+    SCENE("global as grid and off by one") fillTo<<<n, 64>>>(d_x, n);
+    SCENE("test of either axis") planeEither<<<dim3(3, 2), dim3(16, 16)>>>(d_x, 40, 25);
+    SCENE("test of one axis") planeColumns<<<dim3(3, 2), dim3(16, 16)>>>(d_x, 40, 25);
+    SCENE("test that wraps") fillTwo<<<1, 1024>>>(d_x, n);
     SCENE("no test") fillAll<<<4, 256>>>(d_x);
     SCENE("no test in a plane") planeAll<<<dim3(3, 2), dim3(16, 16)>>>(d_x, 40, 25);
     SCENE("off by one") fillTo<<<4, 256>>>(d_x, n);
@@ -173,6 +192,11 @@ int main(int argc, char **argv) {
     SCENE("long fill") cudaMemset(d_x, 0, n * sizeof(double));
     SCENE("failed launch") { fill<<<1, 2048>>>(d_x, n); back(d_x, n); } // @failed
     SCENE("never launched") { fill<<<4, 256>>>(zeros(n), n); back(d_x, n); }
+    SCENE("failed launch and read") { fill<<<1, 2048>>>(d_x, n); twice<<<4, 256>>>(d_x, n); } // @refused
+    SCENE("no copy and read twice") {
+        total<<<4, 256>>>(d_x, zeros(1), n);
+        twice<<<4, 256>>>(d_x, n);
+    }
     SCENE("copy first") { back(d_x, n); fill<<<4, 256>>>(d_x, n); } // @late
     SCENE("copy first in a loop") for (int i = 0; i < argc; i++) { back(d_x, n); fill<<<4, 256>>>(d_x, n); }
     SCENE("copy first and elsewhere") {
