@@ -11,6 +11,7 @@ import csv
 import importlib.util
 import itertools
 import json
+import math
 import os
 import re
 import shutil
@@ -31,10 +32,12 @@ Row = dict[str, str]
 
 
 def timed(command: list[str], **environment: str) -> tuple[float, str]:
+    """Returns a command's seconds and output. One that failed has no time, which is NaN."""
     start = time.perf_counter()
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=os.environ | environment)
     if done.returncode != 0:
         print(f"{' '.join(command)} exited {done.returncode}:\n{done.stdout[-1500:]}")
+        return math.nan, done.stdout
     return time.perf_counter() - start, done.stdout
 
 
