@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/twinbench/twinbench/internal/program/cudart"
@@ -77,42 +76,6 @@ func failedCall(c *cudart.Call) Mistake {
 		text += ": " + c.Reason
 	}
 	return Mistake{Mistake: diagnose.Mistake{Finding: results.FailedCall, Cause: text}}
-}
-
-var directions = map[cudart.Direction]string{
-	cudart.HostToHost: "cudaMemcpyHostToHost", cudart.HostToDevice: "cudaMemcpyHostToDevice",
-	cudart.DeviceToHost: "cudaMemcpyDeviceToHost", cudart.DeviceToDevice: "cudaMemcpyDeviceToDevice",
-}
-
-func (i *inspector) explainDirection(e *Entry, call *cudart.Call) {
-	c := call.Copy
-	if c.Fill || directions[c.Asked] == "" {
-		return
-	}
-	var origin string
-	spell := func(side cudart.Side) (text string, onDevice bool) {
-		if side.In == nil || side.In.OnHost() {
-			return "the host's memory", false
-		}
-		b := i.hostBuffer(side.In)
-		origin = cmp.Or(origin, b.origin)
-		return "the device's " + b.name, true
-	}
-	to, toDevice := spell(c.To)
-	from, fromDevice := spell(c.From)
-	if call.Error == cudart.Success { // as it does between two of the device's buffers
-		i.report.note("%s says %s, but copies from %s to %s", e.Subject, directions[c.Asked], from, to)
-		return
-	}
-	m := failedCall(call)
-	m.Cause, m.Origin = fmt.Sprintf("it fails with %s, and copies nothing", call.Error), origin
-	e.add(m)
-	what := "the copy has the wrong direction"
-	if toDevice != fromDevice && (c.Asked == cudart.HostToDevice || c.Asked == cudart.DeviceToHost) {
-		what = "the copy is the wrong way round"
-	}
-	e.cause("%s: it says %s, but its destination (the first pointer) is %s, and its source is %s",
-		what, directions[c.Asked], to, from)
 }
 
 // explainSide adds the mistake of a copy's destination (0) or source (1), if it has one.

@@ -170,6 +170,12 @@ var mistakes = map[string][]string{
 	"failed launch and read": {"launched at @refused, should have written x, and never ran"},
 	"no copy and read twice": {"wrong: twice", "a copy to x is missing", "!should have written"},
 
+	"copy to null":           {"destination (the first pointer) is a null pointer", "!direction", "!host's memory"},
+	"copy from null":         {"source is a null pointer", "possibly: a cudaMalloc is missing", "!direction"},
+	"copy to a pointer":      {"destination (the first pointer) is not the device's memory", "!wrong direction"},
+	"copy from nowhere":      {"source is not the device's memory", "!host's memory"},
+	"copy within the device": {"is not the device's memory", "possibly: the direction is wrong"},
+
 	"copy first":               {"wrong: cudaMemcpy at @back", "too early: fill, launched at @late", "!no kernel that"},
 	"copy first in a loop":     {"wrong: cudaMemcpy at @back", "too early"},
 	"copy first and elsewhere": {"wrong: cudaMemcpy at @back", "too early"},

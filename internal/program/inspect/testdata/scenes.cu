@@ -232,6 +232,11 @@ int main(int argc, char **argv) {
     SCENE("short copy") { cudaMemcpy(d_x, host, n, cudaMemcpyHostToDevice); twice<<<4, 256>>>(d_x, n); } // @short
     SCENE("no copy") twice<<<4, 256>>>(d_x, n);
     SCENE("wrong way") cudaMemcpy(host, d_x, n * sizeof(float), cudaMemcpyHostToDevice); // @way
+    SCENE("copy to null") cudaMemcpy(NULL, host, 4 * n, cudaMemcpyHostToDevice);
+    SCENE("copy from null") cudaMemcpy(d_x, NULL, 4 * n, cudaMemcpyDeviceToDevice);
+    SCENE("copy to a pointer") cudaMemcpy(&d_x, host, 8, cudaMemcpyHostToDevice);
+    SCENE("copy from nowhere") cudaMemcpy(host, (void *)0x1234, 4 * n, cudaMemcpyDeviceToHost);
+    SCENE("copy within the device") cudaMemcpy(host, d_x, 4 * n, cudaMemcpyDeviceToDevice);
     SCENE("after free") { cudaFree(d_x); fill<<<4, 256>>>(d_x, n); } // @free
     SCENE("freed twice") { cudaFree(d_x); cudaFree(d_x); }
     SCENE("dereference") d_x[5] = 1; // @dereference
