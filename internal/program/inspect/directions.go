@@ -13,8 +13,8 @@ var directions = map[cudart.Direction]string{
 }
 
 func (i *inspector) explainDirection(e *Entry, call *cudart.Call) {
-	c := call.Copy
-	if c.Fill || directions[c.Asked] == "" {
+	c, asked := call.Copy, directions[call.Copy.Asked]
+	if c.Fill || asked == "" {
 		return
 	}
 	var origin string
@@ -29,13 +29,12 @@ func (i *inspector) explainDirection(e *Entry, call *cudart.Call) {
 	to, toDevice := spell(c.To)
 	from, fromDevice := spell(c.From)
 	if call.Error == cudart.Success { // as it does between two of the device's buffers
-		i.report.note("%s says %s, but copies from %s to %s", e.Subject, directions[c.Asked], from, to)
+		i.report.note("%s says %s, but copies from %s to %s", e.Subject, asked, from, to)
 		return
 	}
 	m := failedCall(call)
 	m.Cause, m.Origin = fmt.Sprintf("it fails with %s, and copies nothing", call.Error), origin
 	e.add(m)
-	asked := directions[c.Asked]
 	sides := fmt.Sprintf("it says %s, but its destination (the first pointer) is %s, and its source is %s",
 		asked, to, from)
 	stray, address := straySide(c)

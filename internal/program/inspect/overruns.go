@@ -111,21 +111,7 @@ func (l *launch) blameGlobalSize(overruns []overrun) bool {
 	const format = "%s: it is given the global size, where CUDA takes the number of blocks, and %s"
 	text := fmt.Sprintf(format, diagnose.TooMany.Spell(l.threads(), product(needed)), evidence)
 	l.blame(text, needed, proven)
-	enough := backend.Geometry{Global: geometryOf(needed, sim.Dim3{1, 1, 1}).Global, Local: l.Block[:]}
-	spare, grid := enough.Launched().Product()-product(needed), dim3(enough.Groups())
-	if spare == 0 {
-		return true
-	}
-	if result, _ := l.try(grid, l.Block); !overrunsAny(result, overruns) {
-		return true
-	}
-	shape := spellGeometry(enough.Groups(), l.site.Geometry.Local)
-	switch lacks, known := l.lacksTest(grid, overruns); {
-	case lacks:
-		l.site.cause("the kernel has no bounds test either: with %s, the last %d still overrun", shape, spare)
-	case known:
-		l.site.cause("the kernel's bounds test is wrong too: with %s, it still overruns", shape)
-	}
+	l.blameTestToo(needed, overruns)
 	return true
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/twinbench/twinbench/backend"
 	"github.com/twinbench/twinbench/internal/sim"
 	"github.com/twinbench/twinbench/internal/stage/diagnose"
 )
@@ -27,6 +28,25 @@ func (l *launch) blameSpareThreads(overruns []overrun) bool {
 		}
 	}
 	return false
+}
+
+// blameTestToo looks for overruns that would remain if a grid that is far too large were only rounded up.
+func (l *launch) blameTestToo(needed sim.Dim3, overruns []overrun) {
+	enough := backend.Geometry{Global: geometryOf(needed, sim.Dim3{1, 1, 1}).Global, Local: l.Block[:]}
+	spare, grid := enough.Launched().Product()-product(needed), dim3(enough.Groups())
+	if spare == 0 {
+		return
+	}
+	if result, _ := l.try(grid, l.Block); !overrunsAny(result, overruns) {
+		return
+	}
+	shape := spellGeometry(enough.Groups(), l.site.Geometry.Local)
+	switch lacks, known := l.lacksTest(grid, overruns); {
+	case lacks:
+		l.site.cause("the kernel has no bounds test either: with %s, the last %d still overrun", shape, spare)
+	case known:
+		l.site.cause("the kernel's bounds test is wrong too: with %s, it still overruns", shape)
+	}
 }
 
 func (l *launch) spellSpares(needed sim.Dim3, lacksTest bool) string {
